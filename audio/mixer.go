@@ -1,0 +1,177 @@
+package audio
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+)
+
+// The mixer counts time in periods of 20 ms.
+const (
+	periodsPerSecond = 50
+	bufferPeriods    = 50 // how far ahead a sound is read
+	leadPeriods      = 10 // how much of a sound is gathered before it starts or resumes
+	patiencePeriods  = 20 // how long less than that may be held back
+)
+
+var errNoSpeaker = errors.New("the speaker is not running")
+
+// A Mixer is the one way to a speaker: [Mixer.Run] keeps a sink fed, and any
+// number of goroutines [Mixer.Play] through it. It mixes in mono.
+type Mixer struct {
+	mu     sync.Mutex
+	volume int
+	out    *output       // nil between Runs
+	ready  chan struct{} // closed while out is set
+}
+
+// An output is the state of one Run.
+type output struct {
+	rate, period int
+	sounds       []*sound // guarded by Mixer.mu
+}
+
+// NewMixer makes a mixer at full volume.
+func NewMixer() *Mixer {
+	return &Mixer{volume: 100, ready: make(chan struct{})}
+}
+
+// Ready gives a channel that is closed once a Run is active, so that Play can
+// work. After that Run ends, a new call waits for the next.
+func (m *Mixer) Ready() <-chan struct{} {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.ready
+}
+
+// SetVolume sets the loudness, from 0 (silent) to 100 (sound as it came).
+// Values beyond those count as the nearest.
+func (m *Mixer) SetVolume(percent int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.volume = max(0, min(percent, 100))
+}
+
+// Volume is the loudness in percent.
+func (m *Mixer) Volume() int {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.volume
+}
+
+// gain is a square law: loudness then follows the percentage closely, and half is 12 dB down.
+func (m *Mixer) gain() float32 {
+	v := float32(m.Volume()) / 100
+	return v * v
+}
+
+// Run writes to sink, 20 ms at a time, until ctx ends (it then returns nil) or
+// the sink fails. It writes silence too, because amplifiers pop and USB
+// speakers lose words when a stream starts. It does not close the sink, and
+// may be called again with another.
+func (m *Mixer) Run(ctx context.Context, sink Sink) error {
+	f := sink.Format()
+	out, err := m.start(f)
+	if err != nil {
+		return err
+	}
+	var (
+		sum    = make([]float32, out.period)
+		frames = make([]byte, out.period*f.FrameSize())
+		amp    = amplifier{gain: m.gain()}
+	)
+	for ctx.Err() == nil {
+		m.mix(sum)
+		amp.apply(sum, m.gain())
+		spread(frames, sum, f)
+		if _, err := sink.Write(frames); err != nil && ctx.Err() == nil {
+			m.stop(fmt.Errorf("%w: %w", errNoSpeaker, err))
+			return err
+		}
+	}
+	m.stop(errNoSpeaker)
+	return nil
+}
+
+func (m *Mixer) start(f Format) (*output, error) {
+	if err := f.check(); err != nil {
+		return nil, err
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.out != nil {
+		return nil, errors.New("the mixer already has a speaker")
+	}
+	m.out = &output{rate: f.Rate, period: f.Rate / periodsPerSecond}
+	close(m.ready)
+	return m.out, nil
+}
+
+func (m *Mixer) stop(why error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, s := range m.out.sounds {
+		s.end(why)
+	}
+	m.out, m.ready = nil, make(chan struct{})
+}
+
+// mix sums the next period of every sound. The period before is with the sink
+// by now, so a sound that has no more is done.
+func (m *Mixer) mix(sum []float32) {
+	clear(sum)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.out.sounds = slices.DeleteFunc(m.out.sounds, func(s *sound) bool { return !s.addTo(sum) })
+}
+
+// spread encodes mono samples into every channel of frames.
+func spread(frames []byte, mono []float32, f Format) {
+	size := f.Encoding.Size()
+	for _, v := range mono {
+		for range f.Channels {
+			f.Encoding.encode(frames, v)
+			frames = frames[size:]
+		}
+	}
+}
+
+// Play mixes src with whatever else plays, and returns once the sink has its
+// last sample. It fails at once if no Run is active (see [Mixer.Ready]). If src
+// fails, what came before is played first. It does not close src.
+//
+// When ctx ends the sound fades within a period. Play reads src itself, so it
+// returns then only if that also ends a blocked Read, as a request's context does.
+func (m *Mixer) Play(ctx context.Context, src Source) error {
+	s, err := m.add(ctx)
+	if err != nil {
+		return err
+	}
+	defer s.end(nil)
+	err = s.feed(src)
+	<-s.ctx.Done()
+	switch cause := context.Cause(s.ctx); {
+	case errors.Is(cause, errPlayed) && errors.Is(err, io.EOF):
+		return nil
+	case errors.Is(cause, errPlayed):
+		return err
+	case ctx.Err() != nil:
+		return ctx.Err()
+	default:
+		return cause
+	}
+}
+
+func (m *Mixer) add(ctx context.Context) (*sound, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.out == nil {
+		return nil, errNoSpeaker
+	}
+	s := newSound(ctx, m.out.rate, m.out.period)
+	m.out.sounds = append(m.out.sounds, s)
+	return s, nil
+}
