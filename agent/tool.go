@@ -1,0 +1,114 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/peep/internal/contain"
+)
+
+const (
+	toolTimeout = time.Minute
+	maxResult   = 64 << 10 // bytes of a tool's result that are kept
+)
+
+// Tool is something that a model can do.
+type Tool struct {
+	Name        string
+	Description string
+	Parameters  json.RawMessage // a JSON Schema of type object; nil for none
+	Level       Level           // the least that may use it; default Owner
+	// Run has a minute. Its text, or its error, goes to the model.
+	Run func(context.Context, Call) (string, error)
+}
+
+// Call is a model's wish to use a tool.
+type Call struct {
+	ID   string
+	Name string
+	Args string  // valid JSON by the time that a guard or a tool sees it
+	From Message // what the turn answers; set by [Turn.Call]
+}
+
+// Result is how a call ended.
+type Result struct {
+	Text   string
+	Failed bool
+}
+
+func (k *Kernel) tools() ([]Tool, error) {
+	provide := func(h ToolProvider) ([]Tool, error) { return h.Tools(), nil }
+	return gather(k, "tool", provide, func(t Tool) string { return t.Name })
+}
+
+// Tools are those that the message's level allows.
+func (t *Turn) Tools() ([]Tool, error) {
+	tools, err := t.kernel.tools()
+	return slices.DeleteFunc(tools, func(tool Tool) bool { return cmp.Or(tool.Level, Owner) > t.Message.Level }), err
+}
+
+// Call runs a tool, once the turn is confirmed and the guards agree. Whatever
+// goes wrong, there is a result that says so.
+func (t *Turn) Call(ctx context.Context, call Call) Result {
+	if !t.gate.wait(ctx) || ctx.Err() != nil {
+		return Result{"not run: the turn was cancelled", true}
+	}
+	call.From = t.Message
+	t.emit(ToolUse{Turn: t.ID, Name: call.Name})
+	var result Result
+	var err error
+	if result.Text, err = t.use(ctx, &call); err != nil {
+		result = Result{err.Error(), true}
+	}
+	if err := chain(t.kernel.opts.Plugins, func(h ToolFilter) error { return h.AfterTool(ctx, t, call, &result) }); err != nil {
+		result = Result{"the result was withheld: " + err.Error(), true}
+	}
+	if len(result.Text) > maxResult {
+		result.Text = strings.ToValidUTF8(result.Text[:maxResult], "") + fmt.Sprintf("\n[cut at %d bytes]", maxResult)
+	}
+	t.emit(ToolUse{t.ID, call.Name, true, result.Failed})
+	return result
+}
+
+func (t *Turn) use(ctx context.Context, call *Call) (string, error) {
+	tools, err := t.Tools()
+	if err != nil {
+		return "", err
+	}
+	i := slices.IndexFunc(tools, func(tool Tool) bool { return tool.Name == call.Name })
+	if i < 0 {
+		return "", fmt.Errorf("there is no tool named %q", call.Name)
+	}
+	if !json.Valid([]byte(call.Args)) {
+		return "", fmt.Errorf("the arguments are not valid JSON: call %s again with an object", call.Name)
+	}
+	if err := chain(t.kernel.opts.Plugins, func(h ToolGuard) error { return h.BeforeTool(ctx, t, call) }); err != nil {
+		return "", fmt.Errorf("denied: %w", err)
+	}
+	return tools[i].runBounded(ctx, *call)
+}
+
+// runBounded leaves behind a tool that ignores its context, rather than the session.
+func (tool Tool) runBounded(ctx context.Context, call Call) (string, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, toolTimeout, fmt.Errorf("%s took more than %s", tool.Name, toolTimeout))
+	defer cancel()
+	var text string
+	done := make(chan error, 1)
+	go func() {
+		done <- contain.Call(tool.Name, func() (err error) {
+			text, err = tool.Run(ctx, call)
+			return err
+		})
+	}()
+	select {
+	case err := <-done:
+		return text, err
+	case <-ctx.Done():
+		return "", fmt.Errorf("outcome unknown: %w", context.Cause(ctx))
+	}
+}

@@ -1,0 +1,45 @@
+// Package fanout sends values to many readers without ever waiting for one.
+package fanout
+
+import (
+	"context"
+	"slices"
+	"sync"
+)
+
+// Stream is a broadcast. Its zero value is ready.
+type Stream[T any] struct {
+	mu      sync.Mutex
+	readers []chan T
+}
+
+// Subscribe returns a channel of the values from now on, closed when ctx ends.
+// A reader that is more than backlog values behind loses the oldest.
+func (s *Stream[T]) Subscribe(ctx context.Context, backlog int) <-chan T {
+	reader := make(chan T, backlog)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.readers = append(s.readers, reader)
+	context.AfterFunc(ctx, func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.readers = slices.DeleteFunc(s.readers, func(c chan T) bool { return c == reader })
+		close(reader)
+	})
+	return reader
+}
+
+// Send gives v to every reader.
+func (s *Stream[T]) Send(v T) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, reader := range s.readers {
+		if len(reader) == cap(reader) {
+			select {
+			case <-reader:
+			default: // the reader has just made room
+			}
+		}
+		reader <- v
+	}
+}

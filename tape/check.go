@@ -1,0 +1,75 @@
+package tape
+
+import (
+	"cmp"
+	"fmt"
+
+	bolt "go.etcd.io/bbolt"
+)
+
+// Report describes a sound tape.
+type Report struct {
+	Format   int   `json:"format"`
+	Sessions int   `json:"sessions"`
+	Entries  int   `json:"entries"`
+	Bytes    int64 `json:"bytes"`
+}
+
+// Check reads the whole file: every entry, both indexes and bbolt's own pages.
+// It returns the first fault that it finds.
+func (f *File) Check() (r Report, err error) {
+	err = f.view(func(tx *bolt.Tx) error {
+		r = Report{Format: format, Bytes: tx.Size()}
+		// Our own walk goes first: bbolt's runs in a goroutine that guard cannot cover.
+		fault := checkEntries(tx, &r)
+		if fault == nil {
+			for err := range tx.Check() {
+				fault = cmp.Or(fault, err)
+			}
+		}
+		if fault != nil {
+			return f.damaged(fault)
+		}
+		return nil
+	})
+	return r, err
+}
+
+func checkEntries(tx *bolt.Tx, r *Report) error {
+	var indexed int
+	err := tx.Bucket(entriesBucket).ForEach(func(key, value []byte) error {
+		e, err := decode(key, value)
+		if err != nil {
+			return err
+		}
+		r.Entries++
+		for _, name := range indexesOf(e) {
+			if index := tx.Bucket(name).Bucket([]byte(e.Session)); index == nil || index.Get(key) == nil {
+				return fmt.Errorf("entry %d is not in the index of %s", e.ID, name)
+			}
+			indexed++
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	var inSessions, inAnchors int
+	r.Sessions, inSessions = count(tx.Bucket(sessionsBucket))
+	_, inAnchors = count(tx.Bucket(anchorsBucket))
+	count(tx.Bucket(recordsBucket)) // only to meet any fault in its pages here
+	if lost := inSessions + inAnchors - indexed; lost != 0 {
+		return fmt.Errorf("the indexes name %d entries that are gone", lost)
+	}
+	return nil
+}
+
+// count walks a bucket of buckets.
+func count(outer *bolt.Bucket) (buckets, keys int) {
+	c := outer.Cursor()
+	for name, _ := c.First(); name != nil; name, _ = c.Next() {
+		buckets++
+		keys += outer.Bucket(name).Stats().KeyN
+	}
+	return buckets, keys
+}
