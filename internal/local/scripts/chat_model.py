@@ -1,0 +1,48 @@
+"""chat_model.py FOLDER: get the best chat model that can be had, as FOLDER/NAME.gguf."""
+
+from __future__ import annotations
+
+import shutil
+import sys
+from pathlib import Path
+
+from hub import DownloadError, download
+from smollm import convert
+
+# Best first. A model with no GGUF file named is converted from its safetensors.
+MODELS = (
+    ("ggml-org/Qwen3-1.7B-GGUF", "Qwen3-1.7B-Q4_K_M.gguf"),
+    ("Qwen/Qwen3-0.6B-GGUF", "Qwen3-0.6B-Q8_0.gguf"),
+    ("HuggingFaceTB/SmolLM2-360M-Instruct", None),
+    ("HuggingFaceTB/SmolLM2-135M-Instruct", None),
+)
+
+
+def get(folder: Path, repo: str, gguf: str | None) -> None:
+    if gguf:
+        download(folder, repo, gguf)
+        return
+    source = folder / Path(repo).name
+    for name in ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"):
+        download(source, repo, name)
+    print(f"converting {source.name}", flush=True)
+    convert(source, source / "converted")
+    (source / "converted").replace(folder / f"{source.name}.gguf")
+    shutil.rmtree(source)
+
+
+def main(folder: Path) -> None:
+    for repo, gguf in MODELS:
+        if any(folder.glob("*.gguf")):
+            return
+        try:
+            get(folder, repo, gguf)
+        except DownloadError as err:
+            # A smaller model is no cure for a dead network, and the choice lasts.
+            if not err.refused or repo == MODELS[-1][0]:
+                sys.exit(str(err))
+            print(f"{err}; trying a smaller model", flush=True)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
