@@ -47,6 +47,13 @@ async def child(command: Command, **options: Any) -> AsyncIterator[Process]:
             killer.cancel()
 
 
+async def call(command: Command, **options: Any) -> int:
+    """Run a command to its end, and return its status as a shell would."""
+    async with child(command, **options) as process:
+        status = await process.wait()
+    return status if status >= 0 else 128 - status
+
+
 @contextlib.asynccontextmanager
 async def background(*jobs: Coroutine[Any, Any, T]) -> AsyncIterator[list[asyncio.Task[T]]]:
     """Run jobs for the length of a block, then cancel them and let them clean up."""
@@ -66,13 +73,13 @@ async def race(*jobs: Coroutine[Any, Any, T]) -> T:
         return next(task for task in tasks if task.done()).result()
 
 
-async def stop_signal() -> int:
-    """Wait for Ctrl-C or its kin. Later ones are ignored, so that clean-up finishes."""
+async def stop_signal(status: int) -> int:
+    """Return status on Ctrl-C or its kin. Later ones are ignored, so that clean-up finishes."""
     stop = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
     await stop.wait()
-    return 0
+    return status
 
 
 def last_words(log: Path) -> str:

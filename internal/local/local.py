@@ -10,25 +10,28 @@ import os
 import sys
 import threading
 
+import launch
 import servers
 from children import LocalError, race, stop_signal, tell
 from store import Store, default_root
 
 
-async def install(store: Store) -> int:
-    """install the servers and their models"""
-    for get in (servers.chat, servers.whisper, servers.piper):
-        await get(store)
+async def install(store: Store, what: str) -> int:
+    if what == "servers":
+        await _install_servers(store)
+    else:
+        await store.venv(what)
+    if what == "lint":
+        await store.conda("shellcheck", "shellcheck=0.11.0")
     return 0
 
 
+async def _install_servers(store: Store) -> list[servers.Server]:
+    return [await get(store) for get in (servers.chat, servers.whisper, servers.piper)]
+
+
 async def serve(store: Store) -> int:
-    """install and start the servers, print their addresses, and stop when input ends"""
-    return await race(_end_of_input(), _serve(store))
-
-
-async def _serve(store: Store) -> int:
-    installed = [await get(store) for get in (servers.chat, servers.whisper, servers.piper)]
+    installed = await _install_servers(store)
     async with contextlib.AsyncExitStack() as stack:
         running = [await stack.enter_async_context(servers.start(store, s)) for s in installed]
         model, stt, tts = (servers.url(r.port, r.server.wyoming) for r in running)
@@ -53,16 +56,28 @@ async def _end_of_input() -> int:
     return 0
 
 
+async def _dispatch(args: argparse.Namespace) -> int:
+    store = Store(default_root())
+    if args.command == "run":
+        return await launch.run(store, os.environ.get("PEEP_SAY", "").strip())
+    if args.command == "serve":
+        return await race(_end_of_input(), serve(store))
+    return await install(store, args.what)
+
+
 def main() -> int:
-    commands = {f.__name__: f for f in (serve, install)}
     parser = argparse.ArgumentParser(description=__doc__)
-    choices = parser.add_subparsers(dest="command", required=True)
-    for name, command in commands.items():
-        choices.add_parser(name, help=command.__doc__)
-    command = commands[parser.parse_args().command]
+    commands = parser.add_subparsers(dest="command", required=True)
+    commands.add_parser("run", help="build and run peep; $PEEP_SAY is spoken to it")
+    commands.add_parser("serve", help="run the servers and print their addresses, until input ends")
+    commands.add_parser("install", help="install only").add_argument(
+        "what", nargs="?", default="servers", choices=("servers", "pymicro", "lint")
+    )
+    args = parser.parse_args()
+    # Stopping is how run and serve end, but it leaves an install undone.
+    stopped = 130 if args.command == "install" else 0
     try:
-        store = Store(default_root())
-        return asyncio.run(race(stop_signal(), command(store)))
+        return asyncio.run(race(stop_signal(stopped), _dispatch(args)))
     except (LocalError, OSError) as err:
         tell(str(err))
         return 1

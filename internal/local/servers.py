@@ -32,7 +32,7 @@ class Server:
 
 
 async def chat(store: Store) -> Server:
-    programs = await store.conda("llama", LLAMA)
+    program = os.environ.get("PEEP_LLAMA") or await store.conda("llama", LLAMA) / "llama-server"
     python = await store.venv("chat")
     fetch: Command = [python, SCRIPTS / "chat_model.py", store.root / "chat-model"]
     folder = await store.part("chat-model", "gguf", fetch, resume=True)
@@ -42,7 +42,7 @@ async def chat(store: Store) -> Server:
     # One slot, so that each request finds the last one's prompt in the cache.
     flags = f"--ctx-size {CONTEXT} --parallel 1 --cache-ram 256 --no-webui"
     flags += " --jinja --reasoning off --temp 0.3 --n-predict 512"
-    command: Command = [programs / "llama-server", "-m", model, "-a", model.stem, *flags.split()]
+    command: Command = [program, "-m", model, "-a", model.stem, *flags.split()]
     return Server("chat", model.stem, command, wyoming=False)
 
 

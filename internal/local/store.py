@@ -45,16 +45,18 @@ class Store:
     async def venv(self, name: str, base: Path | None = None) -> Path:
         """The Python of an environment with the packages of requirements/NAME.txt."""
         if base and not importlib.util.find_spec("ensurepip"):
-            raise LocalError("this Python cannot make a venv: run `sudo apt-get install python3-venv`")
+            raise LocalError(
+                "this Python cannot make a venv: run `sudo apt-get install python3-venv`"
+            )
         base = base or await self.conda("python", *PYTHON) / "python"
-        pins = HERE / "requirements" / f"{name}.txt"
+        pins, ceilings = (HERE / "requirements" / f"{n}.txt" for n in (name, "ceilings"))
         python = self.root / name / "bin" / "python"
         pip = ["-m", "pip", "install", "--quiet", "--only-binary=:all:", "--no-compile"]
         await self.part(
             name,
             pins.read_text(),
             [base, "-m", "venv", self.root / name],
-            [python, *pip, "--cache-dir", self.root / "cache" / "pip", "-r", pins],
+            [python, *pip, "--cache-dir", self.root / "cache" / "pip", "-r", pins, "-c", ceilings],
         )
         return python
 
@@ -72,25 +74,24 @@ class Store:
             if not resume:
                 shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir(exist_ok=True)
-            self.log(name).write_bytes(b"")
             tell(f"{name}: installing")
             start = time.monotonic()
             async with background(_heartbeat(name, start)):
                 for command in commands:
-                    await self._run(name, command)
+                    await self.run(name, command)
             stamp.write_text(recipe)
             tell(f"{name}: installed in {time.monotonic() - start:.0f} s")
         return folder
 
-    async def _run(self, name: str, command: Command) -> None:
+    async def run(self, name: str, command: Command) -> None:
         """Show a command's output as progress, and keep its errors in the log."""
-        with self.log(name).open("ab") as log:
+        with self.log(name).open("wb") as log:
             async with child(command, stdin=DEVNULL, stdout=PIPE, stderr=log) as process:
                 assert process.stdout
                 async for line in process.stdout:
                     tell(f"{name}: {line.decode(errors='replace').rstrip()}")
                 if await process.wait() != 0:
-                    raise LocalError(f"installing {name} failed: {last_words(self.log(name))}")
+                    raise LocalError(f"{name} failed: {last_words(self.log(name))}")
 
     @contextlib.asynccontextmanager
     async def _lock(self, name: str) -> AsyncIterator[None]:

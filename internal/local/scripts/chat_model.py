@@ -7,7 +7,6 @@ import sys
 from pathlib import Path
 
 from hub import DownloadError, download
-from smollm import convert
 
 # Best first. A model with no GGUF file named is converted from its safetensors.
 MODELS = (
@@ -22,6 +21,8 @@ def get(folder: Path, repo: str, gguf: str | None) -> None:
     if gguf:
         download(folder, repo, gguf)
         return
+    from smollm import convert  # only this path needs more than the standard library
+
     source = folder / Path(repo).name
     for name in ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"):
         download(source, repo, name)

@@ -28,7 +28,7 @@ class DownloadError(Exception):
         self.refused = refused
 
 
-def download(folder: Path, repo: str, name: str, pause: float = 2) -> Path:
+def download(folder: Path, repo: str, name: str) -> Path:
     """Put one file of a repository in folder, whole or not at all."""
     path = folder / Path(name).name
     endpoint = os.environ.get("HF_ENDPOINT") or "https://huggingface.co"
@@ -46,7 +46,7 @@ def download(folder: Path, repo: str, name: str, pause: float = 2) -> Path:
             failures = 0 if _size(part) > before else failures + 1
             if refused or failures == TRIES:
                 raise DownloadError(f"cannot download {name} of {repo}: {err}", refused) from err
-            time.sleep(pause * failures)
+            time.sleep(2 * failures)
     return path
 
 

@@ -1,0 +1,94 @@
+# Keep to what macOS has: GNU make 3.81 and BSD tools.
+
+PYTHON ?= python3
+PREFIX ?= /usr/local
+LOCAL := $(or $(PEEP_LOCAL),.local)
+LAUNCHER := $(PYTHON) internal/local/local.py
+
+VERSION := $(shell git describe --always --dirty 2>/dev/null || echo unknown)
+BUILD := go build -trimpath -ldflags '-s -w -X example.com/peep/cmd.version=$(VERSION)'
+BOARDS := arm64 armv7 armv6 amd64 riscv64
+DIST := $(BOARDS:%=dist/peep-linux-%)
+# 14 MiB
+SIZE_LIMIT := 14680064
+
+# The race detector and malgo need cgo and a C compiler.
+HAVE_CGO = $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC | cut -d' ' -f1))
+
+GOLANGCI_VERSION := v2.15.0
+GOLANGCI_DIR = $(LOCAL)/golangci-lint-$(GOLANGCI_VERSION)
+RUFF = RUFF_NO_CACHE=true "$(LOCAL)/lint/bin/ruff" --config internal/local/pyproject.toml
+PYTHON_SOURCES = internal/local $(wildcard internal/e2e/testdata/*.py)
+SHELL_SOURCES = .ci/run $(shell find . -name '.?*' -prune -o -name '*.sh' -print)
+
+E2E_PACKAGES := qemu-system-arm cpio kmod mosquitto mosquitto-clients \
+	gcc-aarch64-linux-gnu libc6-dev-arm64-cross
+
+# SAY is text. It travels in the environment, where neither make nor a shell expands it.
+unexport SAY
+export PEEP_SAY := $(value SAY)
+
+.PHONY: help run build desktop dist install test e2e lint bench size clean $(DIST)
+
+help: ## list the targets
+	@awk -F ':.*## ' '/^[a-z0-9]+:.*## / {printf "  make %-8s %s\n", $$1, $$2}' Makefile
+
+run: ## build and start peep, with local servers if need be; SAY="..." speaks to it
+	@exec $(LAUNCHER) run
+
+build: ## build bin/peep, static
+	CGO_ENABLED=0 $(BUILD) -o bin/peep ./cmd/peep
+
+# Never static: miniaudio loads the sound libraries at run time.
+desktop: ## build bin/peep with sound for macOS, PipeWire and PulseAudio (needs a C compiler)
+	CGO_ENABLED=1 $(BUILD) -tags malgo -o bin/peep ./cmd/peep
+
+dist: $(DIST) ## build static binaries for Linux boards in dist/
+
+$(DIST): dist/peep-linux-%:
+	CGO_ENABLED=0 GOOS=linux GOARCH=$(patsubst armv%,arm GOARM=%,$*) $(BUILD) -o $@ ./cmd/peep
+
+install: build ## copy peep to PREFIX/bin (default /usr/local)
+	install -d "$(DESTDIR)$(PREFIX)/bin"
+	install -m 755 bin/peep "$(DESTDIR)$(PREFIX)/bin/peep"
+
+test: ## run the quick tests
+	$(if $(HAVE_CGO),go test -race,CGO_ENABLED=0 go test) ./...
+	cd internal/local && PYTHONPATH=scripts $(PYTHON) -m unittest discover -b -s tests
+
+e2e: ## install real models and QEMU, and run the slow tests too
+	sh internal/local/debian.sh $(E2E_PACKAGES)
+	$(LAUNCHER) install servers
+	$(LAUNCHER) install pymicro
+	go test -tags e2e -p 1 -count=1 -timeout 60m ./...
+
+lint: ## install pinned linters, and check the Go, Python and shell sources
+	CGO_ENABLED=0 go vet ./...
+	go vet -tags 'e2e $(if $(HAVE_CGO),malgo)' ./...
+	test -x "$(GOLANGCI_DIR)/golangci-lint" || CGO_ENABLED=0 \
+		GOBIN="$$(mkdir -p "$(GOLANGCI_DIR)" && cd "$(GOLANGCI_DIR)" && pwd)" \
+		go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
+	"$(GOLANGCI_DIR)/golangci-lint" run --allow-parallel-runners
+	$(LAUNCHER) install lint
+	$(RUFF) check $(PYTHON_SOURCES)
+	$(RUFF) format --diff $(PYTHON_SOURCES)
+	"$(LOCAL)/lint/bin/mypy" --config-file internal/local/pyproject.toml \
+		--cache-dir "$(LOCAL)/cache/mypy" $(PYTHON_SOURCES)
+	"$(LOCAL)/shellcheck/bin/shellcheck" $(SHELL_SOURCES)
+
+bench: ## run the Go benchmarks
+	go test -p 1 -run '^$$' -bench . -benchmem ./...
+
+# One reachable reflective method call, as in text/template, makes the linker keep every method.
+size: build dist ## print the binaries' sizes, and fail past 14 MiB
+	@wc -c bin/peep $(DIST) | awk '$$2 != "total" { \
+		over = $$1 > $(SIZE_LIMIT); failed += over; \
+		printf "%6.2f MiB  %s%s\n", $$1 / 1048576, $$2, over ? "  is over the budget" : "" \
+	} END { exit failed }'
+	@deps=$$(CGO_ENABLED=0 go build -trimpath -ldflags=-dumpdep -o /dev/null ./cmd/peep 2>&1) && \
+	if printf '%s\n' "$$deps" | grep -F '<ReflectMethod>'; then \
+		echo 'these calls stop the linker from dropping unused methods' >&2; exit 1; \
+	fi
+
+clean: ## remove bin/ and dist/; .local/ stays
+	rm -rf bin dist
