@@ -131,7 +131,6 @@ func (k *Kernel) finish(ctx context.Context, t *Turn) {
 	}
 	if t.Err != nil {
 		t.Reply = ""
-		log.Warn("turn failed", "session", t.Message.Session, "err", t.Err)
 		all(plugins, log, func(h ErrorObserver) error { return h.OnError(ctx, t) })
 	}
 	all(plugins, log, func(h Dispatcher) error { return h.Dispatch(ctx, t) })

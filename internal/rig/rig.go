@@ -7,7 +7,11 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 )
 
 // Root is the top folder of the checkout.
@@ -51,4 +55,45 @@ func Program(t testing.TB, name, pkg string) string {
 	}
 	Missing(t, name, "apt-get install "+pkg)
 	return ""
+}
+
+// Isolate keeps a test binary, and what it starts, from the user's own keys,
+// servers and proxies. Call it from TestMain.
+func Isolate() {
+	for _, pair := range os.Environ() {
+		name, _, _ := strings.Cut(pair, "=")
+		if upper := strings.ToUpper(name); strings.HasSuffix(upper, "_API_KEY") || upper == "OPENAI_BASE_URL" || upper == "PEEP_HOME" ||
+			upper == "HTTP_PROXY" || upper == "HTTPS_PROXY" || upper == "ALL_PROXY" || upper == "NO_PROXY" {
+			os.Unsetenv(name)
+		}
+	}
+}
+
+// WantError fails the test unless err is one line that has all of these parts.
+func WantError(t testing.TB, err error, parts ...string) {
+	t.Helper()
+	if err == nil {
+		t.Fatalf("no error; want one with %q", parts)
+	}
+	for _, part := range parts {
+		if !strings.Contains(err.Error(), part) || strings.Contains(err.Error(), "\n") {
+			t.Errorf("the error is %q; want one line with %q", err, part)
+		}
+	}
+}
+
+// Equal fails the test, showing the difference, unless got is want.
+func Equal[T any](t testing.TB, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+		t.Errorf("-want +got:\n%s", diff)
+	}
+}
+
+// Check ends the test if err is not nil.
+func Check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
 }

@@ -1,0 +1,37 @@
+// Package cli has the two hooks by which a plugin joins the command line. They
+// run before there is a config or a kernel, in the order of the plugins.
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+)
+
+// Extender adds commands and flags.
+type Extender interface{ ExtendCLI(*Program) }
+
+// Onboarder asks its share of `peep init`. An error ends the interview, and
+// nothing is written.
+type Onboarder interface {
+	Onboard(context.Context, *Interview) error
+}
+
+// Program is the command line that is being put together.
+type Program struct {
+	Root *cobra.Command // `peep`
+	Run  *cobra.Command // `peep run`
+	Home string         // the home folder; set by the time that a command runs
+}
+
+// Group makes a command that only holds others, and refuses any that it lacks.
+func Group(name, short string, commands ...*cobra.Command) *cobra.Command {
+	group := &cobra.Command{
+		Use:   name,
+		Short: short,
+		Args:  cobra.NoArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	group.AddCommand(commands...)
+	return group
+}

@@ -1,0 +1,97 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.com/peep/agent"
+	"example.com/peep/agent/cli"
+	"example.com/peep/internal/config"
+	"example.com/peep/internal/remote"
+	"example.com/peep/tape"
+)
+
+// Onboard asks where the model is, and says hello to it.
+func (*plugin) Onboard(ctx context.Context, iv *cli.Interview) error {
+	providers := append(remote.Providers(), remote.Provider{Name: "other", URL: os.Getenv("OPENAI_BASE_URL"), KeyVar: "OPENAI_API_KEY"})
+	iv.Say("Where is the model?")
+	for i, p := range providers {
+		iv.Say("%4d  %s", i+1, p.Name)
+	}
+	return iv.Try(func() error {
+		provider, err := choose(providers, iv.Ask("Provider", likeliest(providers).Name))
+		if err != nil {
+			return err
+		}
+		s, err := askAddress(ctx, iv, provider)
+		if err != nil {
+			return err
+		}
+		iv.Say("Trying %s ...", s.Host())
+		hello := agent.Request{Entries: []tape.Entry{{Kind: tape.Message, Role: tape.User, Text: "Say hello in two words."}}}
+		if _, err := s.complete(ctx, hello, func(string) {}); err != nil {
+			return err
+		}
+		iv.Say("The model answers.")
+		return nil
+	})
+}
+
+// likeliest is the provider that the environment points to.
+func likeliest(providers []remote.Provider) remote.Provider {
+	if other := providers[len(providers)-1]; other.URL != "" {
+		return other
+	}
+	return providers[max(0, slices.IndexFunc(providers, func(p remote.Provider) bool { return os.Getenv(p.KeyVar) != "" }))]
+}
+
+func choose(providers []remote.Provider, answer string) (remote.Provider, error) {
+	for i, p := range providers {
+		if strings.EqualFold(answer, p.Name) || answer == strconv.Itoa(i+1) {
+			return p, nil
+		}
+	}
+	return remote.Provider{}, fmt.Errorf("that is not in the list: give a name, or a number from 1 to %d", len(providers))
+}
+
+func askAddress(ctx context.Context, iv *cli.Interview, p remote.Provider) (*server, error) {
+	a := address{URL: p.URL}
+	if p.Model == "" {
+		a.URL = iv.Ask("Its address, usually ending in /v1", p.URL)
+	}
+	if p.KeyVar != "" {
+		if os.Getenv(p.KeyVar) != "" && remote.SameOrigin(a.URL, p.URL) {
+			a.Key = "${" + p.KeyVar + "}"
+		}
+		a.Key = iv.AskSecret("API key, or ${VARIABLE}", a.Key)
+	}
+	iv.Set("model.url", a.URL)
+	iv.Set("model.key", a.Key)
+	iv.Set("model.name", p.Model)
+	if a.Key == "" && p.Model != "" {
+		return nil, errors.New(p.Name + " needs a key: type it, or export " + p.KeyVar)
+	}
+
+	var err error
+	if a.Key, err = config.Expand(a.Key); err != nil {
+		return nil, err
+	}
+	s, err := newServer(a, "model", defaultTimeout)
+	if err != nil {
+		return nil, err
+	}
+	if p.Model == "" {
+		p.Model = s.firstModel(ctx)
+	}
+	name := iv.Ask("Model", p.Model)
+	iv.Set("model.name", name)
+	s.guessed = name == ""
+	s.name.Store(cmp.Or(name, s.name.Load().(string)))
+	return s, nil
+}

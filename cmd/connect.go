@@ -1,0 +1,53 @@
+package cmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"example.com/peep/firmware"
+	"example.com/peep/internal/control"
+	"example.com/peep/tape"
+)
+
+// connect reaches whichever process holds the tape. If none does, this one
+// takes it, and keeps it until release.
+func (a *app) connect(ctx context.Context, use firmware.Use) (client *control.Client, err error) {
+	err = a.whileBusy(ctx, func() (err error) {
+		if client, err = control.Dial(ctx, a.Home); !errors.Is(err, control.ErrNobody) || a.device != nil {
+			return err
+		}
+		if a.device, err = firmware.Open(ctx, a.opts, use); err != nil {
+			return err
+		}
+		client, err = control.Dial(ctx, a.Home)
+		return err
+	})
+	return client, err
+}
+
+// release lets go of the tape, if this process took it.
+func (a *app) release(err error) error {
+	if a.device == nil {
+		return err
+	}
+	return errors.Join(err, a.device.Close())
+}
+
+// whileBusy repeats try while the tape is changing hands.
+func (a *app) whileBusy(ctx context.Context, try func() error) error {
+	for giveUp := time.After(10 * time.Second); ; {
+		err := try()
+		if !errors.Is(err, tape.ErrBusy) {
+			return err
+		}
+		select {
+		case <-time.After(20 * time.Millisecond):
+		case <-giveUp:
+			return fmt.Errorf("%w in %s: end it, or choose another --home", err, a.Home)
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}

@@ -1,0 +1,88 @@
+// Package cmd is peep's command line. A program's main is a call of [Main] with
+// the plugins that it wants.
+package cmd
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"example.com/peep/agent"
+	"example.com/peep/agent/cli"
+	"example.com/peep/firmware"
+	"example.com/peep/internal/console"
+)
+
+// Main runs the command in os.Args and exits. The first SIGINT or SIGTERM stops
+// it in good order, and a second at once.
+func Main(plugins ...agent.Plugin) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	if err := Run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr, plugins...); err != nil {
+		console.Complain(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+// Run runs one command. The plugins must be new: each serves for one call.
+func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer, plugins ...agent.Plugin) error {
+	a := &app{opts: firmware.Options{Version: version, Plugins: plugins}}
+	root := a.command()
+	root.SetArgs(append([]string{}, args...)) // given nil, cobra would read os.Args
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	return root.ExecuteContext(ctx)
+}
+
+// app is what the commands share.
+type app struct {
+	cli.Program
+	opts   firmware.Options
+	device *firmware.Device // set while this process holds the tape
+}
+
+func (a *app) command() *cobra.Command {
+	a.Root = &cobra.Command{
+		Use:               "peep",
+		Short:             "peep is a small assistant that lives on a shelf and remembers",
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		PersistentPreRunE: func(*cobra.Command, []string) error { return a.findHome() },
+	}
+	a.Root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w: see `%s --help`", err, cmd.CommandPath())
+	})
+	flags := a.Root.PersistentFlags()
+	flags.StringVar(&a.Home, "home", "", "the home `folder` (default $PEEP_HOME, else ~/.peep)")
+	flags.StringVar(&a.opts.Config, "config", "", "the config `file` (default peep.yaml in the home folder)")
+
+	a.Run = a.runCommand()
+	a.Root.AddCommand(a.initCommand(), a.Run, a.askCommand(), a.chatCommand(), a.statusCommand(), a.tapeCommand(), versionCommand())
+	for _, p := range a.opts.Plugins {
+		if e, ok := p.(cli.Extender); ok {
+			e.ExtendCLI(&a.Program)
+		}
+	}
+	return a.Root
+}
+
+func (a *app) findHome() (err error) {
+	if a.Home = cmp.Or(a.Home, os.Getenv("PEEP_HOME")); a.Home == "" {
+		user, err := os.UserHomeDir()
+		if err != nil {
+			return fmt.Errorf("%w: name peep's folder with --home or PEEP_HOME", err)
+		}
+		a.Home = filepath.Join(user, ".peep")
+	}
+	a.Home, err = filepath.Abs(a.Home)
+	a.opts.Home = a.Home
+	return err
+}

@@ -1,0 +1,77 @@
+package cmd
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"example.com/peep/internal/console"
+	"example.com/peep/internal/control"
+)
+
+var version = "dev" // set by the linker
+
+// report gives a command the flag --json, and returns its way of printing.
+func report(cmd *cobra.Command) func(value any, plain func(io.Writer)) error {
+	asJSON := cmd.Flags().Bool("json", false, "print JSON")
+	return func(value any, plain func(io.Writer)) error {
+		if *asJSON {
+			return json.NewEncoder(cmd.OutOrStdout()).Encode(value)
+		}
+		table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
+		plain(table)
+		return table.Flush()
+	}
+}
+
+func versionCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "version", Short: "Print the version", Args: cobra.NoArgs}
+	cmd.PersistentPreRun = func(*cobra.Command, []string) {} // it needs no home folder
+	show := report(cmd)
+	cmd.RunE = func(*cobra.Command, []string) error {
+		platform := runtime.GOOS + "/" + runtime.GOARCH
+		return show(map[string]string{"version": version, "platform": platform, "go": runtime.Version()}, func(w io.Writer) {
+			fmt.Fprintln(w, "peep", version, platform, runtime.Version())
+		})
+	}
+	return cmd
+}
+
+func (a *app) statusCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "status", Short: "Show how each part of the running peep is doing", Args: cobra.NoArgs}
+	show := report(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		client, err := control.Dial(cmd.Context(), a.Home)
+		if err == nil {
+			defer client.Close()
+		}
+		if errors.Is(err, control.ErrNobody) || err == nil && !client.Holder.Running {
+			return errors.Join(a.notRunning(), show(map[string]bool{"running": false}, func(io.Writer) {}))
+		} else if err != nil {
+			return err
+		}
+		status, err := client.Status()
+		if err != nil {
+			return err
+		}
+		return show(status, func(w io.Writer) {
+			fmt.Fprintf(w, "%s is %s (peep %s, pid %d)\n", status.Name, status.Phase, status.Version, status.PID)
+			for _, h := range status.Health {
+				fmt.Fprintf(w, "%s\t%s\t%s\n", h.Part, h.Condition, console.Printable(h.Detail))
+			}
+		})
+	}
+	return cmd
+}
+
+func (a *app) notRunning() error {
+	if err := a.opts.CheckConfig(); err != nil {
+		return fmt.Errorf("not running, and it cannot start: %w", err)
+	}
+	return fmt.Errorf("not running in %s: start it with `peep run`", a.Home)
+}

@@ -1,0 +1,146 @@
+// Package firmware keeps a peep alive: it reads the config, takes the tape,
+// serves the socket, and restarts the channels that fail.
+package firmware
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"example.com/peep/agent"
+	"example.com/peep/internal/control"
+	"example.com/peep/tape"
+)
+
+// Options say which peep to start.
+type Options struct {
+	Home    string // an absolute path
+	Config  string // the config file, if it is not peep.yaml in Home
+	Version string
+	Plugins []agent.Plugin
+	Log     *slog.Logger // default: none
+}
+
+// Use is what a [Device] is opened for.
+type Use int
+
+// Each use can do all that those before it can.
+const (
+	ForTape Use = iota // works even with a broken config
+	ForTalk
+	ForRun
+)
+
+// Device is a peep that holds its tape and serves its socket.
+type Device struct {
+	opts   Options
+	ctx    context.Context
+	stop   context.CancelCauseFunc
+	store  tape.Store
+	kernel *agent.Kernel
+	server *control.Server
+}
+
+// errStopping is why turns are cancelled when the device stops in good order.
+var errStopping = errors.New("peep is stopping: ask again when it is back")
+
+// Open starts a device, which stops when ctx ends. It fails with
+// [tape.ErrBusy] if another process has the tape.
+func Open(ctx context.Context, opts Options, use Use) (_ *Device, err error) {
+	opts.Log = cmp.Or(opts.Log, slog.New(slog.DiscardHandler))
+	device, unused, broken := opts.configure()
+	if broken != nil && (use != ForTape || slices.ContainsFunc(opts.Plugins, providesStore)) {
+		return nil, broken
+	}
+	d := &Device{opts: opts}
+	if d.store, err = openStore(opts); err != nil {
+		return nil, err
+	}
+	d.ctx, d.stop = context.WithCancelCause(context.WithoutCancel(ctx))
+	context.AfterFunc(ctx, func() { d.stop(errStopping) })
+	defer func() {
+		if err != nil {
+			d.stop(err)
+			err = errors.Join(err, d.Close())
+		}
+	}()
+
+	var commands []agent.Command
+	if broken == nil {
+		commands, broken = d.boot(device, unused)
+	}
+	if broken != nil {
+		if use != ForTape {
+			return nil, broken
+		}
+		commands = []agent.Command{{Name: "ask", Run: func(context.Context, func(any) error, func(any)) (any, error) { return nil, broken }}}
+	}
+	d.server, err = control.Serve(d.ctx, opts.Home, use == ForRun, append(control.TapeCommands(d.store), commands...))
+	return d, err
+}
+
+func providesStore(p agent.Plugin) bool {
+	_, ok := p.(agent.StoreProvider)
+	return ok
+}
+
+func openStore(opts Options) (tape.Store, error) {
+	if err := os.MkdirAll(opts.Home, 0o700); err != nil {
+		return nil, fmt.Errorf("%w: choose a --home that peep can write to", err)
+	}
+	if store, err := agent.OpenStore(opts.Plugins, opts.Home); !errors.Is(err, agent.ErrPass) {
+		return store, err
+	}
+	return tape.Open(filepath.Join(opts.Home, "tape.db"))
+}
+
+func (d *Device) boot(device agent.Device, unused []string) (commands []agent.Command, err error) {
+	d.kernel, err = agent.New(agent.Options{
+		Device: device, Plugins: d.opts.Plugins, Store: d.store, Log: d.opts.Log,
+		Stop: func(err error) { d.stop(cmp.Or(err, errStopping)) },
+	})
+	if err != nil {
+		return nil, err
+	}
+	host := d.kernel.Host("peep")
+	for _, section := range unused {
+		host.Report(section, agent.Off, "not in this build, so its settings do nothing")
+	}
+	commands, err = d.kernel.Commands()
+	return append(control.AgentCommands(host), commands...), err
+}
+
+// Run keeps the channels running until the device stops, and says why if that
+// was a failure.
+func (d *Device) Run() error {
+	channels, err := d.kernel.Channels()
+	if err != nil {
+		d.stop(err)
+		return err
+	}
+	host := d.kernel.Host("peep")
+	d.opts.Log.Info("peep is up", "name", host.Device.Name, "version", d.opts.Version, "home", d.opts.Home)
+	supervise(d.ctx, host, d.opts.Log, channels)
+	if err := context.Cause(d.ctx); !errors.Is(err, errStopping) {
+		return err
+	}
+	return nil
+}
+
+// Close lets go of the tape. Unless the device has stopped, it first waits for
+// the other processes that are using it.
+func (d *Device) Close() (err error) {
+	if d.server != nil {
+		err = d.server.Close()
+	}
+	d.stop(errStopping)
+	if d.kernel != nil {
+		d.kernel.Close()
+	}
+	return errors.Join(err, d.store.Close())
+}

@@ -1,0 +1,87 @@
+package firmware
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+	"sync"
+	"time"
+
+	"example.com/peep/agent"
+	"example.com/peep/internal/contain"
+)
+
+const (
+	firstPause   = time.Second
+	longestPause = 30 * time.Second
+	settled      = 10 * time.Second // a channel that lasts this long is well
+	stopTimeout  = 5 * time.Second
+)
+
+// supervise runs the channels, and logs each change of health, until ctx ends.
+func supervise(ctx context.Context, host *agent.Host, log *slog.Logger, channels []agent.Channel) {
+	events := host.Subscribe(ctx)
+	for _, h := range host.Status().Health {
+		logHealth(log, h)
+	}
+	var running sync.WaitGroup
+	for _, c := range channels {
+		running.Go(func() { keepAlive(ctx, host, c) })
+	}
+	for e := range events {
+		if h, ok := e.(agent.Health); ok {
+			logHealth(log, h)
+		}
+	}
+
+	stopped := make(chan struct{})
+	go func() { running.Wait(); close(stopped) }()
+	select {
+	case <-stopped:
+	case <-time.After(stopTimeout):
+		log.Error("a channel did not stop in time, and is left behind")
+	}
+}
+
+func logHealth(log *slog.Logger, h agent.Health) {
+	if h.Condition == agent.Failed {
+		log.Error(h.Part+" failed", "detail", h.Detail)
+	} else {
+		log.Info(h.Part+" "+string(h.Condition), "detail", h.Detail)
+	}
+}
+
+// keepAlive restarts a channel that fails, waiting twice as long each time.
+func keepAlive(ctx context.Context, host *agent.Host, c agent.Channel) {
+	var fault string
+	for pause := firstPause; ; pause = min(2*pause, longestPause) {
+		past := fault
+		well := time.AfterFunc(settled, func() { vouch(host, c.Name, past) })
+		err := contain.Call(c.Name, func() error { return c.Run(ctx) })
+		if !well.Stop() {
+			pause = firstPause
+		}
+		if ctx.Err() != nil {
+			return
+		}
+		if err == nil {
+			vouch(host, c.Name, past)
+			return
+		}
+		fault = err.Error()
+		host.Report(c.Name, agent.Failed, fault)
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// vouch lists a part as well, unless it has spoken for itself since its past fault.
+func vouch(host *agent.Host, part, past string) {
+	ownWord := func(h agent.Health) bool { return h.Part == part && (h.Condition != agent.Failed || h.Detail != past) }
+	if !slices.ContainsFunc(host.Status().Health, ownWord) {
+		host.Report(part, agent.OK, "")
+	}
+}

@@ -1,0 +1,89 @@
+// Package config reads peep.yaml into Go structs, strictly: whatever it cannot
+// use is an error with its line. No error quotes a value, which may be a secret.
+//
+// A field's key is its yaml tag, or else its name, in any letter case. Two more
+// tags bound it: `range:"0,1"` for a number or duration, `oneof:"a,b"` for a string.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"example.com/peep/internal/textfile"
+)
+
+const maxSize = 256 << 10
+
+// Load reads the file at path. Its top-level keys are the fields of the struct
+// that top points to, and the names of sections, whose values are pointers too.
+func Load(path string, top any, sections map[string]any) error {
+	f, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	text, err := io.ReadAll(io.LimitReader(textfile.Reader(f), maxSize+1))
+	if err != nil {
+		return err
+	}
+	if len(text) > maxSize {
+		return fmt.Errorf("%s is larger than %d KiB: check that it is the right file", path, maxSize>>10)
+	}
+	root, err := parse(string(text))
+	if err == nil && root != nil {
+		err = decodeKeys(root, "", topFields(top, sections))
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+// parse returns nil for a file with nothing but comments.
+func parse(text string) (root *yaml.Node, err error) {
+	for documents := yaml.NewDecoder(strings.NewReader(text)); ; {
+		var doc yaml.Node
+		switch err := documents.Decode(&doc); {
+		case errors.Is(err, io.EOF):
+			return root, nil
+		case err != nil:
+			return nil, fmt.Errorf("%s: indent with spaces, not tabs, and put quotes round a value that has any of ${}:#*&", syntax(err))
+		case isNull(doc.Content[0]):
+		case root != nil:
+			return nil, fmt.Errorf("line %d: a second document starts here: remove the ---", doc.Line)
+		default:
+			root = doc.Content[0]
+		}
+	}
+}
+
+func syntax(err error) string {
+	text := strings.TrimPrefix(err.Error(), "yaml: ")
+	if strings.Contains(text, "unknown anchor") { // its name may be a password that starts with *
+		return "a value starts with * but names no anchor"
+	}
+	return text
+}
+
+var reference = regexp.MustCompile(`\$?\$\{([^}]*)\}`)
+
+// Expand replaces each ${NAME} with that environment variable. $${ is a plain ${.
+func Expand(s string) (_ string, err error) {
+	return reference.ReplaceAllStringFunc(s, func(ref string) string {
+		if ref[1] == '$' {
+			return ref[1:]
+		}
+		name := ref[2 : len(ref)-1]
+		value, set := os.LookupEnv(name)
+		if !set && err == nil {
+			err = fmt.Errorf("${%s} is not set: export %[1]s, or write the value in its place", name)
+		}
+		return value
+	}), err
+}

@@ -1,0 +1,75 @@
+package control
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"time"
+)
+
+// ErrNobody means that no process serves the socket.
+var ErrNobody = errors.New("peep is not running")
+
+// Client is one connection, for one command at a time.
+type Client struct {
+	Holder Holder
+
+	ctx  context.Context
+	conn net.Conn
+	in   *json.Decoder
+	stop func() bool
+}
+
+// Dial connects to the holder of the tape. When ctx ends, so does the connection.
+func Dial(ctx context.Context, home string) (*Client, error) {
+	conn, err := withAddress(home, func(a *net.UnixAddr) (*net.UnixConn, error) { return net.DialUnix("unix", nil, a) })
+	if errors.Is(err, os.ErrPermission) {
+		return nil, fmt.Errorf("%w: run this as the user who runs peep", err)
+	} else if err != nil {
+		return nil, ErrNobody
+	}
+	c := &Client{ctx: ctx, conn: conn, in: json.NewDecoder(conn), stop: context.AfterFunc(ctx, func() { conn.Close() })}
+	err = errors.Join(conn.SetReadDeadline(time.Now().Add(5*time.Second)), c.in.Decode(&c.Holder), conn.SetReadDeadline(time.Time{}))
+	if err == nil {
+		return c, nil
+	}
+	c.Close()
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		return nil, fmt.Errorf("the peep in %s does not answer: resume or restart it", home)
+	}
+	return nil, ErrNobody
+}
+
+// Close hangs up, which cancels a command that is under way.
+func (c *Client) Close() error {
+	c.stop()
+	return c.conn.Close()
+}
+
+// call runs a command. Its interim values, of type T like its result, go to progress.
+func call[T any](c *Client, command string, args any, progress func(T)) (result T, err error) {
+	req := request{Command: command}
+	if req.Args, err = json.Marshal(args); err != nil {
+		return result, err
+	}
+	for err = json.NewEncoder(c.conn).Encode(req); err == nil; {
+		var value T
+		r := reply{Value: &value}
+		switch err = c.in.Decode(&r); {
+		case err != nil:
+		case r.Error != "":
+			return result, errors.New(r.Error)
+		case r.Done:
+			return value, nil
+		default:
+			progress(value)
+		}
+	}
+	if c.ctx.Err() != nil {
+		return result, context.Cause(c.ctx)
+	}
+	return result, fmt.Errorf("peep (pid %d) went away before it answered: see its log, and try again", c.Holder.PID)
+}
