@@ -3,7 +3,7 @@ package audio
 import "math"
 
 // The low-pass filter, in terms of the lower of the two rates. It is flat to
-// 0.44 of that rate and 80 dB down from 0.52, so at 16 kHz nothing folds into
+// 0.44 of that rate and 78 dB down from 0.525, so at 16 kHz nothing folds into
 // the band that wake models hear, which ends at 7.5 kHz.
 const (
 	filterSpan   = 64   // samples

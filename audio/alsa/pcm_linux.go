@@ -74,10 +74,11 @@ func (p *pcm) transfer(move func(*os.File, []byte) (int, error), b []byte) (int,
 			return n, nil // an error will come again
 		}
 		// An unplugged card fails in several ways, but always says ENODEV to this.
-		if err := ioctl(p.f, ioctlPrepare, nil); gone(err) {
-			return 0, explain(p.name, err)
+		restart := ioctl(p.f, ioctlPrepare, nil)
+		if gone(restart) || errors.Is(err, syscall.EPIPE) || errors.Is(err, syscall.ESTRPIPE) {
+			err = restart
 		}
-		if !errors.Is(err, syscall.EPIPE) && !errors.Is(err, syscall.ESTRPIPE) {
+		if err != nil {
 			return 0, explain(p.name, err)
 		}
 	}
