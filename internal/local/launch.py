@@ -98,6 +98,8 @@ async def keep(store: Store, install: Installer, gate: Gate, after: Gate | None)
         async with servers.start(store, await install(store)) as running:
             gate.open(running.port)
             tell(f"{gate.name}: ready, with {running.server.model}")
+            if running.server.model.startswith("SmolLM2"):
+                tell("chat: this fallback cannot call tools, so it guesses at the time and volume")
             await running.watch()
     except (LocalError, OSError) as err:
         why = f"{err}; start `make run` again to retry"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -9,8 +10,9 @@ from pathlib import Path
 from hub import DownloadError, download
 
 # Best first. A model with no GGUF file named is converted from its safetensors.
+# All are 8-bit: conda-forge's x86 llama.cpp has no AVX, and runs 4-bit ones four times slower.
 MODELS = (
-    ("ggml-org/Qwen3-1.7B-GGUF", "Qwen3-1.7B-Q4_K_M.gguf"),
+    ("Qwen/Qwen3-1.7B-GGUF", "Qwen3-1.7B-Q8_0.gguf"),
     ("Qwen/Qwen3-0.6B-GGUF", "Qwen3-0.6B-Q8_0.gguf"),
     ("HuggingFaceTB/SmolLM2-360M-Instruct", None),
     ("HuggingFaceTB/SmolLM2-135M-Instruct", None),
@@ -32,8 +34,9 @@ def get(folder: Path, repo: str, gguf: str | None) -> None:
     shutil.rmtree(source)
 
 
-def main(folder: Path) -> None:
-    for repo, gguf in MODELS:
+def main(folder: Path, cpus: int) -> None:
+    # On a small machine the best model takes too long over an answer.
+    for repo, gguf in MODELS if cpus > 4 else MODELS[1:]:
         if any(folder.glob("*.gguf")):
             return
         try:
@@ -46,4 +49,4 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), os.cpu_count() or 1)

@@ -82,11 +82,15 @@ class DownloadTest(unittest.TestCase):
     def test_a_refused_chat_model_gives_way_to_the_next(self) -> None:
         best, second = (gguf for _, gguf in chat_model.MODELS[:2])
         self.hub.refused = {str(best)}
-        chat_model.main(self.folder)
+        chat_model.main(self.folder, cpus=8)
         self.assertEqual([p.name for p in self.folder.iterdir()], [second])
+
+    def test_a_small_machine_starts_at_the_second(self) -> None:
+        chat_model.main(self.folder, cpus=2)
+        self.assertEqual([p.name for p in self.folder.iterdir()], [chat_model.MODELS[1][1]])
 
     def test_a_bad_network_does_not_settle_for_a_smaller_model(self) -> None:
         self.hub.cuts = [0] * 4
         with self.assertRaisesRegex(SystemExit, str(chat_model.MODELS[0][1])):
-            chat_model.main(self.folder)
+            chat_model.main(self.folder, cpus=8)
         self.assertEqual(list(self.folder.glob("*.gguf")), [])
