@@ -7,6 +7,7 @@
 package wake
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -17,11 +18,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"example.com/peep/audio/wake/internal/frontend"
 	"example.com/peep/audio/wake/internal/tflite"
+	"example.com/peep/internal/textfile"
 )
 
 const (
@@ -98,9 +97,7 @@ func readManifest(path string) (m manifest, err error) {
 	if err != nil {
 		return m, err
 	}
-	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err == nil {
-		err = json.Unmarshal(data, &m)
-	}
+	err = json.NewDecoder(textfile.Reader(bytes.NewReader(data))).Decode(&m)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
 		return m, fmt.Errorf("%s cannot be a %s: correct it, or download the file again", wrong.Field, wrong.Value)
 	}

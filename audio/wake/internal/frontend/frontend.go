@@ -2,7 +2,7 @@
 // models were trained on: 40 mel bands every 10 ms, with steady noise removed,
 // gain normalised and the result on a log scale.
 //
-// A [Frontend] agrees bit for bit with TensorFlow Lite's integer "micro"
+// A [Frontend] reproduces TensorFlow Lite's integer "micro"
 // front-end, so every width, shift and rounding here is part of the format.
 // That includes the float32 conversions in the tables, which also keep the
 // compiler from fusing a multiply and an add on some processors.

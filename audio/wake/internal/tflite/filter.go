@@ -21,6 +21,7 @@ type filter struct {
 	channels     []channel     // padded to a whole group
 	width        int           // channels, without the padding
 	zero, lo, hi int32         // of the output
+	roundOnce    bool
 }
 
 // channel takes a sum of products to the scale of the output.
@@ -77,7 +78,7 @@ func (c *compiler) dense(n node) error {
 		return n.misfit()
 	}
 	width, taps := w.shape[0], w.shape[1]
-	f := &filter{rows: in.size / taps, window: taps, hop: taps, taps: taps, width: width}
+	f := &filter{rows: in.size / taps, window: taps, hop: taps, taps: taps, width: width, roundOnce: true}
 	c.steps = append(c.steps, f.runFull)
 	return c.weigh(f, n, w, taps, 1)
 }
@@ -154,13 +155,15 @@ func newChannel(bias int32, scale float64) channel {
 	return channel{bias, int32(multiplier), uint8(max(exponent, 0)), uint8(max(-exponent, 0))}
 }
 
-// scale rounds twice, as the reference does: halves up, then halves away from zero.
-func (c channel) scale(sum int32) int32 {
-	x := (int64((sum+c.bias)<<(c.left&31))*int64(c.multiplier) + 1<<30) >> 31
-	if c.right == 0 {
-		return int32(x)
+// scale rounds as the reference does: once in a dense layer, but in a convolution
+// first halves up and then halves away from zero.
+func (c channel) scale(sum int32, once bool) int32 {
+	x, right := int64((sum+c.bias)<<(c.left&31))*int64(c.multiplier), c.right&31
+	if once || right == 0 {
+		return int32((x + 1<<30<<right) >> 31 >> right)
 	}
-	return int32((x + 1<<((c.right-1)&31) + x>>63) >> (c.right & 31))
+	x = (x + 1<<30) >> 31
+	return int32((x + 1<<right>>1 + x>>63) >> right)
 }
 
 // runFull gives every output channel the whole window.
@@ -189,7 +192,7 @@ func (f *filter) slide(memory []byte, row int) (window, out []byte) {
 
 func (f *filter) store(out []byte, first int, sums [lanes]int32) {
 	for lane := range min(lanes, len(out)-first) {
-		out[first+lane] = byte(min(max(f.channels[first+lane].scale(sums[lane])+f.zero, f.lo), f.hi))
+		out[first+lane] = byte(min(max(f.channels[first+lane].scale(sums[lane], f.roundOnce)+f.zero, f.lo), f.hi))
 	}
 }
 
