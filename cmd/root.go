@@ -64,8 +64,8 @@ func (a *app) command() *cobra.Command {
 	flags.StringVar(&a.Home, "home", "", "the home `folder` (default $PEEP_HOME, else ~/.peep)")
 	flags.StringVar(&a.opts.Config, "config", "", "the config `file` (default peep.yaml in the home folder)")
 
-	a.Run = a.runCommand()
-	a.Root.AddCommand(a.initCommand(), a.Run, a.askCommand(), a.chatCommand(), a.statusCommand(), a.tapeCommand(), versionCommand())
+	a.Init, a.Run = a.initCommand(), a.runCommand()
+	a.Root.AddCommand(a.Init, a.Run, a.askCommand(), a.chatCommand(), a.statusCommand(), a.tapeCommand(), versionCommand())
 	for _, p := range a.opts.Plugins {
 		if e, ok := p.(cli.Extender); ok {
 			e.ExtendCLI(&a.Program)

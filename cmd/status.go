@@ -1,38 +1,24 @@
 package cmd
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"runtime"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
+	"example.com/peep/agent/cli"
 	"example.com/peep/internal/console"
 	"example.com/peep/internal/control"
 )
 
 var version = "dev" // set by the linker
 
-// report gives a command the flag --json, and returns its way of printing.
-func report(cmd *cobra.Command) func(value any, plain func(io.Writer)) error {
-	asJSON := cmd.Flags().Bool("json", false, "print JSON")
-	return func(value any, plain func(io.Writer)) error {
-		if *asJSON {
-			return json.NewEncoder(cmd.OutOrStdout()).Encode(value)
-		}
-		table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
-		plain(table)
-		return table.Flush()
-	}
-}
-
 func versionCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "version", Short: "Print the version", Args: cobra.NoArgs}
 	cmd.PersistentPreRun = func(*cobra.Command, []string) {} // it needs no home folder
-	show := report(cmd)
+	show := cli.Report(cmd)
 	cmd.RunE = func(*cobra.Command, []string) error {
 		platform := runtime.GOOS + "/" + runtime.GOARCH
 		return show(map[string]string{"version": version, "platform": platform, "go": runtime.Version()}, func(w io.Writer) {
@@ -44,7 +30,7 @@ func versionCommand() *cobra.Command {
 
 func (a *app) statusCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "status", Short: "Show how each part of the running peep is doing", Args: cobra.NoArgs}
-	show := report(cmd)
+	show := cli.Report(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		client, err := control.Dial(cmd.Context(), a.Home)
 		if err == nil {

@@ -38,7 +38,7 @@ func (a *app) tapeLog() *cobra.Command {
 	q := tape.Query{Newest: true}
 	cmd := &cobra.Command{Use: "log", Short: "Show the latest entries", Args: cobra.NoArgs}
 	cmd.Flags().IntVarP(&q.Limit, "last", "n", 100, fmt.Sprintf("how many, up to %d", tape.MaxRead))
-	show := report(sessionFlag(cmd, &q.Session, "only this session"))
+	show := cli.Report(sessionFlag(cmd, &q.Session, "only this session"))
 	return a.onTape(cmd, func(store *control.Client, _ []string) error {
 		if q.Limit < 1 || q.Limit > tape.MaxRead {
 			return fmt.Errorf("--last must be from 1 to %d: `peep tape export` prints everything", tape.MaxRead)
@@ -107,7 +107,7 @@ func (a *app) tapeImport() *cobra.Command {
 
 func (a *app) tapeCheck() *cobra.Command {
 	cmd := &cobra.Command{Use: "check", Short: "Read the whole file and look for damage", Args: cobra.NoArgs}
-	show := report(cmd)
+	show := cli.Report(cmd)
 	return a.onTape(cmd, func(store *control.Client, _ []string) error {
 		r, err := store.Check()
 		if err != nil {

@@ -4,6 +4,9 @@ package cli
 
 import (
 	"context"
+	"encoding/json"
+	"io"
+	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 )
@@ -20,6 +23,7 @@ type Onboarder interface {
 // Program is the command line that is being put together.
 type Program struct {
 	Root *cobra.Command // `peep`
+	Init *cobra.Command // `peep init`
 	Run  *cobra.Command // `peep run`
 	Home string         // the home folder; set by the time that a command runs
 }
@@ -34,4 +38,18 @@ func Group(name, short string, commands ...*cobra.Command) *cobra.Command {
 	}
 	group.AddCommand(commands...)
 	return group
+}
+
+// Report gives a command the flag --json, and returns its way of printing:
+// value as JSON, or else what plain writes, with its tabs set as columns.
+func Report(cmd *cobra.Command) func(value any, plain func(io.Writer)) error {
+	asJSON := cmd.Flags().Bool("json", false, "print JSON")
+	return func(value any, plain func(io.Writer)) error {
+		if *asJSON {
+			return json.NewEncoder(cmd.OutOrStdout()).Encode(value)
+		}
+		table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
+		plain(table)
+		return table.Flush()
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"example.com/peep/agent/recovery"
 	"example.com/peep/agent/tools"
 	"example.com/peep/channels/term"
+	"example.com/peep/channels/voice"
 	"example.com/peep/cmd"
 )
 
@@ -19,5 +20,6 @@ func main() {
 		model.New(),
 		tools.Clock(),
 		term.New(),
+		voice.New(),
 	)
 }

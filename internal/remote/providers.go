@@ -15,13 +15,12 @@ type Provider struct {
 	Model  string // none: ask the server
 	STT    string // its model for speech to text, if it serves OpenAI's audio API
 	TTS    string // the same for text to speech
-	Voice  string
 }
 
 // Providers lists those that `peep init` offers.
 func Providers() []Provider {
 	return []Provider{
-		{Name: "OpenAI", URL: "https://api.openai.com/v1", KeyVar: "OPENAI_API_KEY", Model: "gpt-4.1-mini", STT: "gpt-4o-mini-transcribe", TTS: "gpt-4o-mini-tts", Voice: "alloy"},
+		{Name: "OpenAI", URL: "https://api.openai.com/v1", KeyVar: "OPENAI_API_KEY", Model: "gpt-4.1-mini", STT: "gpt-4o-mini-transcribe", TTS: "gpt-4o-mini-tts"},
 		{Name: "Anthropic", URL: "https://api.anthropic.com/v1", KeyVar: "ANTHROPIC_API_KEY", Model: "claude-haiku-4-5"},
 		{Name: "Gemini", URL: "https://generativelanguage.googleapis.com/v1beta/openai", KeyVar: "GEMINI_API_KEY", Model: "gemini-2.5-flash"},
 		{Name: "DeepSeek", URL: "https://api.deepseek.com/v1", KeyVar: "DEEPSEEK_API_KEY", Model: "deepseek-chat"},

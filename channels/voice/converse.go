@@ -1,0 +1,92 @@
+package voice
+
+import (
+	"context"
+	"errors"
+
+	"example.com/peep/agent"
+	"example.com/peep/audio/speech"
+	"example.com/peep/internal/contain"
+	"example.com/peep/internal/tags"
+)
+
+// backlog is how many sentences the model may be ahead of the speaker.
+const backlog = 256
+
+// converse takes one utterance to its spoken reply. Any failure is a short cue.
+func (p *plugin) converse(ctx context.Context, utterance []int16) {
+	err := contain.Call(p.Name(), func() error {
+		text, err := p.recogniser.Transcribe(ctx, utterance)
+		if report(ctx, p.host, partSTT, err); err != nil {
+			return err
+		}
+		if text == "" {
+			p.mouth.cue(ctx, cueNothing)
+			return nil
+		}
+		p.host.Publish(agent.Heard{Text: text})
+		return p.answer(ctx, text)
+	})
+	if err != nil && ctx.Err() == nil {
+		p.host.Log.Warn("no spoken answer", "err", err)
+		p.mouth.cue(ctx, cueFailure)
+	}
+}
+
+// answer runs the turn, and speaks each sentence as soon as it is whole.
+func (p *plugin) answer(ctx context.Context, text string) error {
+	var splitter speech.Splitter
+	sentences := make(chan string, backlog)
+	queue := func(whole []string) {
+		for _, s := range whole {
+			sentences <- s
+		}
+	}
+	ticket, err := p.host.Submit(ctx, agent.Message{
+		Channel: p.Name(), Peer: "room", Level: agent.Household, Spoken: true, Text: text,
+		Watch: func(e agent.Event) {
+			switch e := e.(type) {
+			case agent.Text:
+				queue(splitter.Write(e.Delta))
+			case agent.ToolUse: // "Let me look." should not wait for the tool
+				queue(splitter.Flush())
+			}
+		},
+	})
+	if err != nil {
+		return err
+	}
+	var failed error
+	go func() {
+		defer close(sentences)
+		if _, failed = ticket.Wait(); failed == nil {
+			queue(splitter.Flush())
+		}
+	}()
+	unspoken := p.mouth.speak(ctx, sentences)
+	return errors.Join(failed, unspoken)
+}
+
+// Announce implements [channels.Voice].
+func (p *plugin) Announce(ctx context.Context, text string) error {
+	if p.mouth.absent.Load() {
+		return errors.New("there is no speaker: connect one, or set voice.speaker")
+	}
+	var splitter speech.Splitter
+	whole := append(splitter.Write(tags.Strip(text)), splitter.Flush()...)
+	sentences := make(chan string, len(whole))
+	for _, s := range whole {
+		sentences <- s
+	}
+	close(sentences)
+	return p.mouth.speak(ctx, sentences)
+}
+
+// report tells the health list how a request to a speech server went.
+func report(ctx context.Context, host *agent.Host, part string, err error) {
+	if err == nil {
+		host.Report(part, agent.OK, "")
+	} else if ctx.Err() == nil {
+		host.Report(part, agent.Failed, err.Error())
+	}
+}

@@ -1,0 +1,83 @@
+package voice
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"example.com/peep/agent"
+	"example.com/peep/audio"
+	"example.com/peep/audio/speech"
+	"example.com/peep/internal/remote"
+)
+
+// server is the config of either direction of speech.
+type server struct {
+	URL, Key, Name string
+	Voice          string
+	Speed          float64       `range:"0.25,4"`
+	Timeout        time.Duration `range:"10ms,1h"`
+}
+
+// direction is what differs between recognition and synthesis.
+type direction struct {
+	part, job string
+	port      int // Wyoming's usual one
+	model     func(remote.Provider) string
+}
+
+var (
+	toText   = direction{partSTT, "speech to text", 10300, func(p remote.Provider) string { return p.STT }}
+	toSpeech = direction{partTTS, "text to speech", 10200, func(p remote.Provider) string { return p.TTS }}
+)
+
+// resolve fills in the defaults: the model's server, and there alone its key.
+// With nowhere to go, it says why in lacking.
+func (d direction) resolve(s server, model remote.Server, language string) (_ speech.Server, lacking error) {
+	address := cmp.Or(s.URL, model.URL)
+	provider, known := remote.ProviderOf(address)
+	if s.URL == "" && (address == "" || known && d.model(provider) == "" && s.Name == "") {
+		lacking = fmt.Errorf("there is no server for %s: set voice.%s.url, such as wyoming://nas:%d", d.job, d.part, d.port)
+	}
+	if remote.SameOrigin(address, model.URL) {
+		s.Key = cmp.Or(s.Key, model.Key)
+	}
+	return speech.Server{
+		URL: address, Key: strings.TrimSpace(s.Key), Name: cmp.Or(s.Name, d.model(provider)),
+		Voice: s.Voice, Speed: s.Speed, Language: language, Timeout: s.Timeout, Setting: "voice." + d.part,
+	}, lacking
+}
+
+func (p *plugin) connectServers() (err error) {
+	model, _ := agent.Lookup[remote.Server](p.host)
+	language := p.host.Device.Language
+	if s, lacking := toText.resolve(p.config.STT, model, language); lacking != nil {
+		p.recogniser = nowhere{lacking}
+	} else if p.recogniser, err = speech.NewRecogniser(s); err != nil {
+		return err
+	}
+	if s, lacking := toSpeech.resolve(p.config.TTS, model, language); lacking != nil {
+		p.mouth.synthesiser = nowhere{lacking}
+	} else if p.mouth.synthesiser, err = speech.NewSynthesiser(s); err != nil {
+		return err
+	}
+	return nil
+}
+
+// reportServers warns of a missing server before anyone speaks to it.
+func (p *plugin) reportServers() {
+	if n, missing := p.recogniser.(nowhere); missing {
+		p.host.Report(partSTT, agent.Failed, n.why.Error())
+	}
+	if n, missing := p.mouth.synthesiser.(nowhere); missing {
+		p.host.Report(partTTS, agent.Failed, n.why.Error())
+	}
+}
+
+// nowhere stands in for a server that is not set.
+type nowhere struct{ why error }
+
+func (n nowhere) Transcribe(context.Context, []int16) (string, error) { return "", n.why }
+func (n nowhere) Speak(context.Context, string) (audio.Source, error) { return nil, n.why }

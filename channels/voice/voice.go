@@ -1,0 +1,99 @@
+// Package voice is the microphone and the speaker: wake word, chime, recording,
+// speech to text, the turn, and the reply spoken while it is still being written.
+//
+// The microphone's goroutine only ever listens ([ears]). Each utterance then
+// gets a goroutine of its own, which takes it to the [mouth].
+package voice
+
+import (
+	"cmp"
+	"errors"
+	"sync/atomic"
+
+	"example.com/peep/agent"
+	"example.com/peep/audio"
+	"example.com/peep/audio/backend"
+	"example.com/peep/audio/speech"
+	"example.com/peep/channels"
+)
+
+// The parts in the health list.
+const (
+	partMic     = "mic"
+	partSpeaker = "speaker"
+	partWake    = "wake"
+	partSTT     = "stt"
+	partTTS     = "tts"
+)
+
+// New returns the plugin.
+func New() agent.Plugin {
+	return &plugin{config: settings{Sensitivity: defaultSensitivity}, press: make(chan struct{}, 1)}
+}
+
+type settings struct {
+	Wake        []string // names, or paths of manifests
+	Sensitivity float64  `range:"0,1"`
+	Mic         string
+	Channel     int `range:"0,63"` // of a microphone that has several
+	Speaker     string
+	STT, TTS    server
+}
+
+type plugin struct {
+	config settings
+	flags  struct{ mic, speaker, wakeFrom string }
+
+	host       *agent.Host
+	recogniser speech.Recogniser
+	mouth      mouth
+	words      atomic.Pointer[wakeWords] // nil while there is no model
+	hearing    atomic.Bool               // the microphone is open
+	press      chan struct{}             // asks to listen without the wake word
+}
+
+func (*plugin) Name() string  { return "voice" }
+func (p *plugin) Config() any { return &p.config }
+
+func (p *plugin) Setup(host *agent.Host) error {
+	p.host = host
+	p.mouth = mouth{host: host, mixer: audio.NewMixer(), floor: make(chan struct{}, 1)}
+	if err := p.connectServers(); err != nil {
+		return err
+	}
+	agent.Provide[channels.Voice](host, p)
+	return p.restoreVolume()
+}
+
+func (p *plugin) Channels() ([]agent.Channel, error) {
+	home, devices := p.host.Device.Home, backend.New()
+	mic := newDevice(partMic, cmp.Or(p.flags.mic, inHome(home, p.config.Mic)))
+	speaker := newDevice(partSpeaker, cmp.Or(p.flags.speaker, inHome(home, p.config.Speaker)))
+	if err := check(mic, speaker); err != nil {
+		return nil, err
+	}
+	list := []agent.Channel{
+		channel(p.host, mic, devices.Mic, p.listen, func() {}),
+		channel(p.host, speaker, devices.Speaker, p.mouth.mixer.Run, func() { p.mouth.absent.Store(true) }),
+	}
+	if err := p.loadWakeWords(); err != nil {
+		if mic.file != "" {
+			return nil, err
+		}
+		// The supervisor tries again, so mending the model needs no restart.
+		list = append(list, agent.Channel{Name: partWake, Run: p.reloadWakeWords})
+	}
+	return list, nil
+}
+
+// Listen implements [channels.Voice].
+func (p *plugin) Listen() error {
+	if !p.hearing.Load() {
+		return errors.New("there is no microphone to listen with (see `peep status`): type a message instead")
+	}
+	select {
+	case p.press <- struct{}{}:
+	default: // one is already waiting
+	}
+	return nil
+}

@@ -1,0 +1,91 @@
+package voice
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"example.com/peep/agent"
+	"example.com/peep/audio/wake"
+)
+
+const (
+	defaultSensitivity = 0.5
+	maxWakeWords       = 8
+)
+
+// wakeWords are the models that are listened for.
+type wakeWords struct {
+	detector *wake.Detector
+	names    map[string]string // of a model → the last word of its phrase, such as "nabu"
+}
+
+func wakeFolder(home string) string { return filepath.Join(home, "wake") }
+
+// loadModel takes a name, or the path of a manifest, which may be relative to base.
+func loadModel(home, base, word string) (*wake.Model, error) {
+	if strings.EqualFold(filepath.Ext(word), ".json") || strings.ContainsAny(word, `/\`) {
+		if !filepath.IsAbs(word) {
+			word = filepath.Join(base, word)
+		}
+		return wake.Load(word)
+	}
+	name := modelName(word)
+	model, err := wake.Load(filepath.Join(wakeFolder(home), name+".json"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("the wake word %q is not installed: run `peep wake get %s`", word, name)
+	}
+	return model, err
+}
+
+// modelName also takes a name as it is said: "Hey Jarvis".
+func modelName(word string) string { return strings.Join(strings.Fields(strings.ToLower(word)), "_") }
+
+// installed are the known wake words in the home folder.
+func installed(home string) []string {
+	return slices.DeleteFunc(wake.Names(), func(name string) bool {
+		_, err := os.Stat(filepath.Join(wakeFolder(home), name+".json"))
+		return err != nil
+	})
+}
+
+// loadWakeWords listens for those that load, and says what is wrong with the rest.
+func (p *plugin) loadWakeWords() (failed error) {
+	home, wanted := p.host.Device.Home, p.config.Wake
+	if wanted == nil {
+		wanted = installed(home)
+	}
+	if len(wanted) > maxWakeWords {
+		return fmt.Errorf("voice.wake has %d words: keep at most %d", len(wanted), maxWakeWords)
+	}
+	var models []*wake.Model
+	var phrases []string
+	words := &wakeWords{names: map[string]string{}}
+	for _, word := range wanted {
+		model, err := loadModel(home, home, word)
+		if err != nil {
+			failed = err
+			continue
+		}
+		phrase := model.Phrase()
+		models, phrases = append(models, model), append(phrases, phrase)
+		words.names[model.Name()] = strings.ToLower(phrase[strings.LastIndex(phrase, " ")+1:])
+	}
+	if now := p.words.Load(); len(models) > 0 && (now == nil || len(now.names) < len(words.names)) {
+		words.detector = wake.NewDetector(p.config.Sensitivity, models...)
+		p.words.Store(words)
+	}
+	if len(wanted) == 0 {
+		p.host.Report(partWake, agent.Off, "no wake word, so press Enter to talk; `peep wake get "+wake.Default+"` installs one")
+	} else if failed == nil {
+		p.host.Report(partWake, agent.OK, "say "+strings.Join(phrases, " or "))
+	}
+	return failed
+}
+
+func (p *plugin) reloadWakeWords(context.Context) error { return p.loadWakeWords() }
