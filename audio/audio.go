@@ -2,7 +2,8 @@
 //
 // A [Source] gives interleaved little-endian frames in its own [Format] and a
 // [Sink] takes them. A buffer passed to Read or Write is the caller's again as
-// soon as the call returns.
+// soon as the call returns. A [Reader] turns any source into mono samples at
+// one rate, and a [Mixer] plays any number of sources into one sink.
 package audio
 
 import (

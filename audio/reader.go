@@ -2,7 +2,7 @@ package audio
 
 import "fmt"
 
-// Downmix, given as a channel, asks for the average of all channels.
+// Downmix is the channel that is the average of them all.
 const Downmix = -1
 
 // readFrames is the most that a Reader asks of its source at once.

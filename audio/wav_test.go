@@ -87,7 +87,7 @@ func TestBadWAV(t *testing.T) {
 		_, err := decode(bytes.NewReader(stream))
 		wantError(t, err, want)
 	}
-	for n := range len(good) {
+	for n := range good {
 		_, err := decode(bytes.NewReader(good[:n]))
 		wantError(t, err, "truncated")
 	}

@@ -11,7 +11,7 @@ import "errors"
 // ErrNoCard means that no sound card is plugged in that fits the request.
 var ErrNoCard = errors.New("no sound card")
 
-// FirstDevice, given as a device, picks the card's first that does the job.
+// FirstDevice is the device number that picks a card's first microphone or speaker.
 const FirstDevice = -1
 
 // A Card is one sound card.

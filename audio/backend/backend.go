@@ -48,7 +48,8 @@ func (d *Devices) Mic(spec string) (audio.Source, error) {
 }
 
 // Speaker opens a speaker. A file is recorded in real time, silence included,
-// as 24 kHz mono 16-bit WAV of up to 1 GiB (6 hours).
+// as 24 kHz mono 16-bit WAV of up to 1 GiB (6 hours). It replaces what the file
+// held, unless Mic has opened that file: so open the microphone first.
 func (d *Devices) Speaker(spec string) (audio.Sink, error) {
 	t, err := parse(spec)
 	switch {
@@ -110,7 +111,7 @@ type Card struct {
 }
 
 // List gives the desktop's devices, in a build that has them, and then the
-// kernel's cards. On an error it still gives those that it found.
+// kernel's cards. If only the latter fail, it gives the former with the error.
 func List() ([]Card, error) {
 	list, err := desktopCards()
 	if err != nil {
