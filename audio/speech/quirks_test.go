@@ -63,7 +63,7 @@ func TestUnusableSpeech(t *testing.T) {
 		"not the Wyoming protocol": raw(t, "HTTP/1.1 400 Bad Request"),
 		"unusable audio format":    raw(t, `{"type":"audio-start","data":{"rate":0,"width":2,"channels":1}}`),
 		"changed from 16000 Hz":    raw(t, start, `{"type":"audio-chunk","data":{"rate":8000,"width":2,"channels":1}}`),
-		"voice crashed":            raw(t, start, `{"type":"error","data":{"text":"voice crashed"}}`),
+		"(NoVoice: amy)":           raw(t, start, `{"type":"error","data":{"text":"amy","code":"NoVoice"}}`),
 		"not WAV":                  page(t, "ID3, as an MP3 file starts"),
 		"truncated":                page(t, wav[:100]),
 	} {

@@ -2,6 +2,7 @@ package speech
 
 import (
 	"context"
+	"errors"
 	"io"
 	"os"
 	"time"
@@ -39,7 +40,7 @@ func (s *stream) Read(p []byte) (int, error) {
 	s.silence.Reset(s.client.timeout)
 	defer s.silence.Stop()
 	n, err := s.Source.Read(p)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		err = s.client.server.Explain(s.ctx, err)
 	}
 	return n, err

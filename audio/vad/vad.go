@@ -22,18 +22,20 @@ const (
 	patience = 500  // for the command to start
 	longest  = 1500 // command
 	pause    = 70   // that ends it
-	onset    = 8    // of voice that start it
-	tail     = 20   // after a vowel, in which a consonant or a softer vowel may follow
+	onset    = 10   // of voice that start it; those as strong as the wake word count double
+	tail     = 25   // after a vowel, in which any sound may be a consonant
+	reach    = 50   // after a vowel, in which a softer one is still the talker's
 	memory   = 150  // over which the quietest moment is the room's noise floor
 )
 
 // Levels, in decibels.
 const (
-	quietest    = 10   // the floor in digital silence
 	audible     = 6    // over the floor: anything less is the room
 	distinct    = 17   // over the floor: enough, however loud the talker was
+	strong      = 5    // under the wake word's peak: as good as that
 	startMargin = 8    // under the wake word's peak: a command starts within this
 	holdMargin  = 10   // under the command's peak: it goes on within this
+	faint       = 30   // under either: too little, however quiet the room is
 	forget      = 0.04 // each idle frame, of the last talker's level
 )
 
@@ -109,18 +111,21 @@ func (d *Detector) Feed(frame []int16) State {
 }
 
 func (d *Detector) await(level, floor float64) {
-	if d.isVowel(level, floor, startMargin) {
-		d.score++
-	} else {
+	switch {
+	case !d.isVowel(level, floor, startMargin):
 		d.score = max(d.score-1, 0)
+	case level > max(d.talker-strong, floor+distinct):
+		d.score += 2
+	default:
+		d.score++
 	}
 	switch {
 	case d.now <= d.deaf+window/hop: // the window still holds sound from that time
-		d.score = min(d.score, onset-2)
+		d.score = min(d.score, onset-3)
 	case d.score >= onset:
 		d.state, d.talker = Speaking, level
 		d.start, d.vowel, d.sound = d.now, d.now, d.now
-	case d.now >= patience && (d.score == 0 || d.now >= patience+tail): // let a late word finish starting
+	case d.now >= patience:
 		d.state = NoSpeech
 	}
 }
@@ -129,7 +134,7 @@ func (d *Detector) follow(level, floor float64) {
 	if d.isVowel(level, floor, holdMargin) {
 		d.vowel, d.talker = d.now, max(d.talker, level)
 	}
-	if d.now-d.vowel <= tail && level > floor+audible {
+	if since := d.now - d.vowel; level > floor+audible && (since <= tail || since <= reach && d.band.voiced()) {
 		d.sound = d.now
 	}
 	if d.now-d.sound >= pause || d.now-d.start >= longest {
@@ -139,7 +144,7 @@ func (d *Detector) follow(level, floor float64) {
 
 // isVowel reports whether the sound at hand is the talker's voice.
 func (d *Detector) isVowel(level, floor, margin float64) bool {
-	return level > max(floor+audible, min(d.talker-margin, floor+distinct)) && d.band.voiced()
+	return level > max(floor+audible, d.talker-faint, min(d.talker-margin, floor+distinct)) && d.band.voiced()
 }
 
 // listen takes in a frame and returns its level and the room's.
@@ -147,5 +152,5 @@ func (d *Detector) listen(frame []int16) (level, floor float64) {
 	d.band.push(frame)
 	level = d.band.level()
 	d.levels[d.next], d.next = level, (d.next+1)%memory
-	return level, max(slices.Min(d.levels[:]), quietest)
+	return level, slices.Min(d.levels[:])
 }

@@ -2,7 +2,6 @@ package vad
 
 import (
 	"math"
-	"slices"
 
 	"example.com/peep/audio"
 )
@@ -22,7 +21,7 @@ const (
 )
 
 const (
-	minPeriodicity = 0.7  // of a voice
+	minCorrelation = 0.7  // of a voice
 	maxMisfit      = 0.02 // of a tone
 )
 
@@ -37,16 +36,17 @@ func newBand() band {
 }
 
 func (b *band) push(frame []int16) {
-	copy(b.samples[:], b.samples[hop:])
-	fresh := b.samples[len(b.samples)-hop:]
-	clear(fresh)
+	var x [Frame]float32
 	for i, sample := range frame[:min(len(frame), Frame)] {
 		// In digital silence the filters would decay into denormal numbers, which are slow.
-		x := float32(sample) + float32(i&1)/1024
-		for f := range b.filters {
-			x = b.filters[f].next(x)
-		}
-		fresh[i/decimation] = x
+		x[i] = float32(sample) + float32(i&1)/1024
+	}
+	for i := range b.filters {
+		b.filters[i].run(x[:])
+	}
+	kept := copy(b.samples[:], b.samples[hop:])
+	for i := range hop {
+		b.samples[kept+i] = x[i*decimation]
 	}
 }
 
@@ -57,7 +57,7 @@ func (b *band) level() float64 {
 }
 
 // voiced reports whether the window has the pitch of a voice.
-func (b *band) voiced() bool { return b.periodicity() > minPeriodicity && !b.rings() }
+func (b *band) voiced() bool { return b.periodic() && !b.rings() }
 
 // rings reports whether the window is one tone, higher than a voice's pitch: a
 // chime, a beep, a struck glass. In a tone of angular frequency w, the two
@@ -74,17 +74,23 @@ func (b *band) rings() bool {
 	return misfit < maxMisfit && float64(twoCos) < 2*math.Cos(2*math.Pi/minLag)
 }
 
-// periodicity is how well the window matches itself one pitch period earlier:
-// near 1 for a vowel, under 0.5 for most noise.
-func (b *band) periodicity() float64 {
+// periodic reports whether the window resembles itself one pitch period earlier.
+// The correlation is near 1 for a vowel and under 0.5 for most noise.
+func (b *band) periodic() bool {
 	now := b.samples[maxLag:]
-	var match [maxLag - minLag + 1]float32
-	for i := range match {
-		then := b.samples[i:][:window]
-		cross := max(dot(now, then), 0)
-		match[i] = cross / (1 + dot(then, then)) * cross
+	power := dot(now, now)
+	earlier := power
+	for lag := 1; lag <= maxLag; lag++ {
+		then := b.samples[maxLag-lag:]
+		earlier += then[0]*then[0] - then[window]*then[window]
+		if lag < minLag {
+			continue
+		}
+		if cross := dot(now, then); cross > 0 && cross*cross > minCorrelation*minCorrelation*power*earlier {
+			return true
+		}
 	}
-	return math.Sqrt(float64(slices.Max(match[:]) / (1 + dot(now, now))))
+	return false
 }
 
 func dot(a, b []float32) (sum float32) {
@@ -109,9 +115,14 @@ func butterworth(hz, sign float64) biquad {
 	return biquad{b0: float32(b0), b1: float32(2 * sign * b0), a1: float32(-2 * cos / a0), a2: float32((1 - alpha) / a0)}
 }
 
-func (f *biquad) next(x float32) float32 {
-	y := f.b0*x + f.z1
-	f.z1 = f.b1*x - f.a1*y + f.z2
-	f.z2 = f.b0*x - f.a2*y
-	return y
+// run filters samples in place.
+func (f *biquad) run(samples []float32) {
+	b0, b1, a1, a2, z1, z2 := f.b0, f.b1, f.a1, f.a2, f.z1, f.z2 // in registers
+	for i, x := range samples {
+		y := b0*x + z1
+		z1 = b1*x - a1*y + z2
+		z2 = b0*x - a2*y
+		samples[i] = y
+	}
+	f.z1, f.z2 = z1, z2
 }

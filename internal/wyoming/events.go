@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"example.com/peep/audio"
 )
@@ -45,7 +46,10 @@ type Failure struct {
 	Code string `json:"code,omitempty"`
 }
 
-func (f Failure) Error() string { return cmp.Or(f.Text, f.Code, "an error with no text") }
+// Error leads with the code, as Piper's text for an unknown voice is only its name.
+func (f Failure) Error() string {
+	return cmp.Or(strings.Trim(f.Code+": "+f.Text, ": "), "an error with no text")
+}
 
 // Audio is the format of the samples in a chunk.
 type Audio struct {
