@@ -1,0 +1,105 @@
+// Package eyes is the plugin that shows what peep is doing as a face on a panel.
+package eyes
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"example.com/peep/agent"
+	"example.com/peep/agent/cli"
+	"example.com/peep/display/panel"
+)
+
+// New returns the plugin.
+func New() agent.Plugin { return &plugin{} }
+
+type plugin struct {
+	config struct{ Panel string }
+	flag   string
+	run    *cobra.Command // has the streams
+	host   *agent.Host
+}
+
+const choices = "term, gif:FILE or off"
+
+func (*plugin) Name() string  { return "eyes" }
+func (p *plugin) Config() any { return &p.config }
+
+func (p *plugin) ExtendCLI(prog *cli.Program) {
+	p.run = prog.Run
+	p.run.Flags().StringVar(&p.flag, "eyes", "", "show the eyes on this `panel`: "+choices)
+}
+
+func (p *plugin) Setup(host *agent.Host) error {
+	p.host = host
+	return nil
+}
+
+func (p *plugin) Channels() ([]agent.Channel, error) {
+	spec, source := p.config.Panel, "eyes.panel"
+	if p.flag != "" {
+		spec, source = p.flag, "--eyes"
+	}
+	kind, path, _ := strings.Cut(spec, ":")
+	kind, path = strings.ToLower(strings.TrimSpace(kind)), strings.TrimSpace(path)
+
+	switch kind {
+	case "", "off", "none":
+		if path == "" {
+			return p.off("no panel: to see them, set " + source + " to term or gif:FILE")
+		}
+	case "term":
+		if path == "" {
+			return p.terminal()
+		}
+	case "gif":
+		if path == "" {
+			return nil, fmt.Errorf("%s names no file: write gif:FILE", source)
+		}
+		if p.flag == "" && !filepath.IsAbs(path) {
+			path = filepath.Join(p.host.Device.Home, path)
+		}
+		return p.gif(path, source)
+	case "ssd1306", "sh1106", "gc9a01", "st7789", "fb":
+		absent := fmt.Errorf("the %s panel is not in this build: set %s to %s", kind, source, choices)
+		if p.flag != "" {
+			return nil, absent
+		}
+		return p.off(absent.Error()) // a config may be written for another build
+	}
+	return nil, fmt.Errorf("unknown panel %.60q: set %s to %s", spec, source, choices)
+}
+
+func (p *plugin) off(why string) ([]agent.Channel, error) {
+	p.host.Report(p.Name(), agent.Off, why)
+	return nil, nil
+}
+
+func (p *plugin) terminal() ([]agent.Channel, error) {
+	screen, err := panel.OpenTerminal(p.run.OutOrStdout())
+	if err != nil {
+		return p.off(err.Error() + ": use gif:FILE to record the eyes")
+	}
+	return []agent.Channel{{Name: p.Name(), Run: func(ctx context.Context) error {
+		defer screen.Close()
+		return p.animate(ctx, screen, "in the terminal")
+	}}}, nil
+}
+
+func (p *plugin) gif(path, source string) ([]agent.Channel, error) {
+	file, err := panel.CreateGIF(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot record the eyes: %w: in %s, name a file in a folder that peep can write to", err, source)
+	}
+	return []agent.Channel{{Name: p.Name(), Run: func(ctx context.Context) error {
+		if err := p.animate(ctx, file, "recording to "+path); err != nil {
+			// The file stays open, so that a restart goes on with the same recording.
+			return fmt.Errorf("%w: make room on that disk, or name another file in %s", err, source)
+		}
+		return file.Close()
+	}}}, nil
+}
