@@ -26,10 +26,11 @@ def tell(message: str) -> None:
 
 
 @contextlib.asynccontextmanager
-async def child(command: Command, **options: Any) -> AsyncIterator[Process]:
+async def child(command: Command, patience: float = 0, **options: Any) -> AsyncIterator[Process]:
     """Run a command for the length of a block.
 
     It stays in our process group, so a closed terminal ends it even if we cannot.
+    So does Ctrl-C: patience is the seconds that it gets to act on that before our SIGTERM.
     """
     try:
         process = await asyncio.create_subprocess_exec(*command, **options)
@@ -38,13 +39,16 @@ async def child(command: Command, **options: Any) -> AsyncIterator[Process]:
     try:
         yield process
     finally:
-        with contextlib.suppress(ProcessLookupError):
-            process.terminate()
-        killer = asyncio.get_running_loop().call_later(GRACE, process.kill)
-        try:
+        async with background(_end(process, patience)):
             await process.wait()
-        finally:
-            killer.cancel()
+
+
+async def _end(process: Process, patience: float) -> None:
+    with contextlib.suppress(ProcessLookupError):
+        await asyncio.sleep(patience)
+        process.terminate()
+        await asyncio.sleep(GRACE)
+        process.kill()
 
 
 async def call(command: Command, **options: Any) -> int:

@@ -22,6 +22,7 @@ WAKE = "okay_nabu"
 # Spelt so that Piper's voice fires both published editions of the model.
 WAKE_PHRASE = "Okay, Nabu."
 SAY_LIMIT = 1000  # characters
+PATIENCE = 3  # seconds for peep to stop on Ctrl-C; a second signal would cut that short
 
 Installer = Callable[[Store], Awaitable[servers.Server]]
 
@@ -46,7 +47,7 @@ async def run(store: Store, say: str) -> int:
             peep = [*peep, "--config", write_config(setup.home, *(g.url for g in gates))]
             flags = ["--eyes", "term"] if sys.stdout.isatty() else []
         if not say:
-            return await call([*peep, "run", *flags])
+            return await call([*peep, "run", *flags], patience=PATIENCE)
 
         for gate in gates:
             await gate.settled.wait()
@@ -55,7 +56,7 @@ async def run(store: Store, say: str) -> int:
         question, reply = store.root / "question.wav", store.root / "reply.wav"
         await _record(store, setup.home, say, question)
         files = ["--mic", f"file:{question}", "--speaker", f"file:{reply}"]
-        status = await call([*peep, "run", *files, *flags])
+        status = await call([*peep, "run", *files, *flags], patience=PATIENCE)
         if status == 0:
             tell(f"the question is in {_short(question)}, and the reply in {_short(reply)}")
         return status
