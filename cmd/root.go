@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"log"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -23,6 +24,7 @@ import (
 // Main runs the command in os.Args and exits. The first SIGINT or SIGTERM stops
 // it in good order, and a second at once.
 func Main(plugins ...agent.Plugin) {
+	log.SetOutput(io.Discard) // peep logs through slog; the FLAC decoder chatters here on every frame of some files
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop)
 	if err := Run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr, plugins...); err != nil {

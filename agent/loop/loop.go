@@ -40,7 +40,7 @@ func (p *plugin) RunModel(ctx context.Context, t *agent.Turn) error {
 			return err
 		}
 		if len(resp.Calls) == 0 {
-			if step == 0 && strings.TrimSpace(resp.Text) == "" {
+			if t.Record(); step == 0 && t.Reply == "" {
 				return errors.New("the model's reply was empty: ask again, or try another model")
 			}
 			return nil

@@ -48,9 +48,9 @@ func decodeKeys(node *yaml.Node, path string, fields map[string]field) error {
 	for pair := range slices.Chunk(node.Content, 2) {
 		name, line := strings.ToLower(pair[0].Value), pair[0].Line
 		f, ok := fields[name]
-		if !ok {
-			// With no space after its colon, a key swallows its value.
-			name, _, _ = strings.Cut(name, ":")
+		if key, _, glued := strings.Cut(name, ":"); glued {
+			return fmt.Errorf("line %d: put a space after the colon of %.60q", line, path+key)
+		} else if !ok {
 			return fmt.Errorf("line %d: unknown key %.60q: the nearest known key is %q", line, path+name, path+nearest(name, known))
 		}
 		if first, twice := seen[name]; twice {

@@ -40,7 +40,6 @@ func (s Server) Explain(ctx context.Context, err error) error {
 
 func (s Server) diagnose(err error, status int, said string) (cause, fix string) {
 	answer := fmt.Sprintf("(HTTP %d: %s)", status, said)
-	address := fmt.Sprintf("check that it is running and that %s.url is right", s.Section)
 	switch {
 	case (status == http.StatusUnauthorized || status == http.StatusForbidden) && s.Key == "":
 		return "wants a key " + answer, fmt.Sprintf("set %s.key in peep.yaml", s.Section)
@@ -67,12 +66,12 @@ func (s Server) diagnose(err error, status int, said string) (cause, fix string)
 	if op, ok := errors.AsType[*net.OpError](err); ok && op.Op == "proxyconnect" {
 		return fmt.Sprintf("cannot be reached through the proxy (%v)", op.Err), "check HTTPS_PROXY"
 	} else if ok && op.Op == "dial" {
-		return fmt.Sprintf("cannot be reached (%v)", op.Err), address
+		return fmt.Sprintf("cannot be reached (%v)", op.Err), fmt.Sprintf("check that it is running and that %s.url is right", s.Section)
 	}
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return "hung up before the end of its answer", "try again, or look at its log"
 	}
-	return fmt.Sprintf("failed (%s)", said), address
+	return fmt.Sprintf("failed (%s)", said), fmt.Sprintf("look at its log, and check %s.url and the settings beside it", s.Section)
 }
 
 // response digs out the HTTP status and the server's own words.

@@ -1,0 +1,97 @@
+package loop_test
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"testing"
+
+	"example.com/peep/agent"
+	"example.com/peep/agent/loop"
+	"example.com/peep/agent/model"
+	"example.com/peep/internal/rig"
+	"example.com/peep/internal/rig/agenttest"
+	"example.com/peep/internal/rig/modeltest"
+	"example.com/peep/tape"
+)
+
+// witness has a tool that says what was on the tape when it ran.
+type witness struct {
+	t     *testing.T
+	store *counting
+}
+
+func (witness) Name() string { return "witness" }
+
+func (w witness) Tools() []agent.Tool {
+	return []agent.Tool{{Name: "look", Run: func(_ context.Context, call agent.Call) (string, error) {
+		stored := slices.Contains(agenttest.Lines(w.t, w.store), "tool_call look: "+call.Args)
+		return map[bool]string{true: "stored ", false: "not stored "}[stored] + call.Args, nil
+	}}}
+}
+
+type counting struct {
+	tape.Store
+	commits int
+}
+
+func (c *counting) Commit(b tape.Batch) error {
+	c.commits++
+	return c.Store.Commit(b)
+}
+
+func start(t *testing.T, script ...modeltest.Reply) (*modeltest.Server, *counting, func(string) (string, error)) {
+	server, store := modeltest.New(t, script...), &counting{Store: agenttest.Tape(t)}
+	t.Setenv("OPENAI_BASE_URL", server.URL)
+	host := agenttest.Kernel(t, store, loop.New(), model.New(), witness{t, store}).Host("test")
+	return server, store, func(text string) (string, error) {
+		return host.Ask(t.Context(), agent.Message{Channel: "test", Level: agent.Owner, Text: text})
+	}
+}
+
+func TestCallsAreStoredFirstAndAnsweredInOrder(t *testing.T) {
+	server, _, ask := start(t,
+		modeltest.Steps(modeltest.Text("Let me look."), modeltest.Call("look", `{"n":1}`, "absent", "{}", "look", `{"n":`, "look", `{"n":2}`)),
+		modeltest.Say("Done."))
+	reply, err := ask("go")
+	rig.Check(t, err)
+	rig.Equal(t, reply, "Let me look.\nDone.")
+	rig.Equal(t, server.Requests()[1].Transcript(), []string{
+		"user: go",
+		`assistant: Let me look.<look {"n":1}><absent {}><look {}><look {"n":2}>`,
+		`tool: stored {"n":1}`,
+		`tool: error: there is no tool named "absent"`,
+		"tool: error: the arguments are not valid JSON: call look again with an object",
+		`tool: stored {"n":2}`,
+	})
+}
+
+func TestPlainTurnCommitsTwice(t *testing.T) {
+	_, store, ask := start(t)
+	_, err := ask("hello")
+	rig.Check(t, err)
+	rig.Equal(t, store.commits, 2)
+}
+
+func TestStepLimit(t *testing.T) {
+	server, _, ask := start(t, slices.Repeat([]modeltest.Reply{modeltest.Call("look", "{}")}, 12)...)
+	_, err := ask("for ever")
+	rig.WantError(t, err, "after 12 steps", "loop.steps")
+	rig.Equal(t, len(server.Requests()), 12)
+
+	reply, err := ask("still there?")
+	rig.Check(t, err)
+	rig.Equal(t, reply, "You said: still there?")
+}
+
+func TestFailuresAreKeptAndNeverReplayed(t *testing.T) {
+	server, store, ask := start(t, modeltest.Text("Half a rep"), modeltest.Say(" "), modeltest.Say("<think>only this</think>"))
+	for _, want := range []string{"hung up", "empty", "empty"} {
+		_, err := ask(want + "?")
+		rig.WantError(t, err, want)
+	}
+	_, err := ask("again")
+	rig.Check(t, err)
+	rig.Equal(t, server.Requests()[3].Transcript(), []string{"user: hung up?\n\nempty?\n\nempty?\n\nagain"})
+	rig.Equal(t, strings.Join(agenttest.Lines(t, store)[:2], "|"), "user: hung up?|assistant!: Half a rep")
+}
