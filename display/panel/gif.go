@@ -147,7 +147,8 @@ func (g *GIF) encode(frame *image.RGBA, box image.Rectangle) {
 	_, _ = g.lzw.Write(g.indexes) // to memory
 	g.lzw.Close()
 
-	out := append(g.out[:0], '!', 0xf9, 4, 1<<2, minDelay, 0, 0, 0) // the frame stays under the next
+	out := g.out[:0]
+	out = append(out, '!', 0xf9, 4, 1<<2, minDelay, 0, 0, 0) // the frame stays under the next
 	out = appendPoint(appendPoint(append(out, ','), box.Min), box.Size())
 	out = append(out, 0x80|byte(depth-1)) // it has its own palette
 	for i := range 1 << depth {
@@ -179,8 +180,7 @@ func (g *GIF) index(frame *image.RGBA, box image.Rectangle) {
 func (g *GIF) place(c [3]byte) (nearest int) {
 	least := math.MaxInt
 	for i, p := range g.palette {
-		dr, dg, db := int(p[0])-int(c[0]), int(p[1])-int(c[1]), int(p[2])-int(c[2])
-		if d := dr*dr + dg*dg + db*db; d < least {
+		if d := apart(p, c); d < least {
 			nearest, least = i, d
 		}
 	}

@@ -7,6 +7,15 @@ import (
 
 func rgb(frame *image.RGBA, x, y int) [3]byte { return [3]byte(frame.Pix[frame.PixOffset(x, y):]) }
 
+// apart is the square of the distance between two colours.
+func apart(a, b [3]byte) (sum int) {
+	for i := range a {
+		d := int(a[i]) - int(b[i])
+		sum += d * d
+	}
+	return sum
+}
+
 // changed is the smallest box outside which two frames have the same colours.
 func changed(a, b *image.RGBA) (box image.Rectangle) {
 	width := a.Rect.Dx()

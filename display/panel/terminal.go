@@ -69,7 +69,7 @@ func (t *Terminal) Draw(frame *image.RGBA) error {
 	for y := range t.shown {
 		var row [termCols]cell
 		for x := range row {
-			row[x] = cell{cube(rgb(frame, x, 2*y)), cube(rgb(frame, x, 2*y+1))}
+			row[x] = cell{colour(rgb(frame, x, 2*y)), colour(rgb(frame, x, 2*y+1))}
 		}
 		if row != t.shown[y] {
 			t.shown[y] = row
@@ -138,14 +138,20 @@ func (t *Terminal) put(before string, n int, after string) {
 	t.out = append(strconv.AppendInt(append(t.out, before...), int64(n), 10), after...)
 }
 
-// cube is the number of the nearest colour in the terminal's 6x6x6 cube, whose
-// levels are 0, 95, 135, 175, 215 and 255. It is never 0.
-func cube(c [3]byte) uint8 {
+// colour is the number of the nearest of a terminal's fixed colours: a 6x6x6
+// cube from 16, and 24 greys from 232. It is never 0.
+func colour(c [3]byte) uint8 {
 	var n uint8
-	for _, v := range c {
+	var cube [3]byte
+	for i, v := range c {
 		if n *= 6; v >= 48 {
-			n += (max(v, 75) - 35) / 40
+			level := (max(v, 75) - 35) / 40
+			n, cube[i] = n+level, 55+40*level
 		}
+	}
+	step := uint8(min(max((int(c[0])+int(c[1])+int(c[2]))/3-3, 0)/10, 23))
+	if grey := 8 + 10*step; apart(c, [3]byte{grey, grey, grey}) < apart(c, cube) {
+		return 232 + step
 	}
 	return 16 + n
 }

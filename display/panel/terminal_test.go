@@ -163,3 +163,13 @@ func TestOpenTerminalRefusesWhatItCannotDrawOn(t *testing.T) {
 	_, err = OpenTerminal(w.file)
 	rig.WantError(t, err, "TERM=dumb")
 }
+
+func TestEachOfTheTerminalsColoursIsItsOwnNearest(t *testing.T) {
+	levels := []byte{0, 95, 135, 175, 215, 255}
+	for n := range uint8(216) {
+		rig.Equal(t, colour([3]byte{levels[n/36], levels[n/6%6], levels[n%6]}), 16+n)
+	}
+	for n := range uint8(24) {
+		rig.Equal(t, colour([3]byte{8 + 10*n, 8 + 10*n, 8 + 10*n}), 232+n)
+	}
+}
