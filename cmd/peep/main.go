@@ -7,7 +7,9 @@ import (
 	"example.com/peep/agent/prompt"
 	"example.com/peep/agent/recovery"
 	"example.com/peep/agent/tools"
-	"example.com/peep/channels/term"
+	"example.com/peep/channels/eyes"
+	"example.com/peep/channels/mqtt"
+"example.com/peep/channels/term"
 	"example.com/peep/channels/voice"
 	"example.com/peep/cmd"
 )
@@ -21,5 +23,7 @@ func main() {
 		tools.Clock(),
 		term.New(),
 		voice.New(),
+		eyes.New(),
+		mqtt.New(),
 	)
 }

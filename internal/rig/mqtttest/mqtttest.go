@@ -1,0 +1,155 @@
+// Package mqtttest runs a real Mosquitto on loopback. A [Broker] can be stopped
+// and started again, a [Client] talks to it, and a [Relay] stands in for a bad
+// network on the way to it.
+package mqtttest
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"os/user"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"example.com/peep/internal/rig"
+)
+
+// Broker is a Mosquitto whose port, retained messages and sessions outlast a restart.
+type Broker struct {
+	Addr string // host and port
+
+	t                  testing.TB
+	dir                string
+	settings           []string
+	username, password string
+	stop               func() // nil unless it is running
+}
+
+// New readies a broker without starting it. Settings are lines of
+// mosquitto.conf, which follow that of its listener.
+func New(t testing.TB, settings ...string) *Broker {
+	t.Helper()
+	rig.Program(t, "mosquitto", "mosquitto")
+	b := &Broker{Addr: net.JoinHostPort("127.0.0.1", FreePort(t)), t: t, dir: t.TempDir(), settings: settings}
+	t.Cleanup(b.Stop)
+	return b
+}
+
+// Start is [New] for a broker that runs at once.
+func Start(t testing.TB, settings ...string) *Broker {
+	t.Helper()
+	b := New(t, settings...)
+	b.Start()
+	return b
+}
+
+// FreePort is a loopback port that nothing listens on just now.
+func FreePort(t testing.TB) string {
+	t.Helper()
+	l, err := net.Listen("tcp", "127.0.0.1:0")
+	rig.Check(t, err)
+	defer l.Close()
+	return strconv.Itoa(l.Addr().(*net.TCPAddr).Port)
+}
+
+// Config is the mqtt section of a peep.yaml that uses the broker, with no login.
+func (b *Broker) Config() string { return fmt.Sprintf("mqtt: {url: %q}\n", "tcp://"+b.Addr) }
+
+// RequireLogin admits only this user from the next start on.
+func (b *Broker) RequireLogin(username, password string) {
+	b.t.Helper()
+	b.username, b.password = username, password
+	path := filepath.Join(b.dir, "passwords")
+	if out, err := exec.Command(rig.Program(b.t, "mosquitto_passwd", "mosquitto"), "-b", "-c", path, username, password).CombinedOutput(); err != nil {
+		b.t.Fatalf("mosquitto_passwd: %v: %s", err, out)
+	}
+	b.settings = append(b.settings, "password_file "+path)
+}
+
+// Start returns once the broker takes connections.
+func (b *Broker) Start() {
+	b.t.Helper()
+	me, err := user.Current()
+	rig.Check(b.t, err)
+	host, port, _ := net.SplitHostPort(b.Addr)
+	lines := append([]string{
+		"user " + me.Username, // root would otherwise become a user who cannot read the test's files
+		"allow_anonymous " + strconv.FormatBool(b.username == ""),
+		"persistence true",
+		"persistence_location " + b.dir + "/",
+		"set_tcp_nodelay true",
+		"listener " + port + " " + host,
+	}, b.settings...)
+	conf := filepath.Join(b.dir, "mosquitto.conf")
+	rig.Check(b.t, os.WriteFile(conf, []byte(strings.Join(lines, "\n")+"\n"), 0o600))
+
+	log, stop := start(b.t, exec.Command(rig.Program(b.t, "mosquitto", "mosquitto"), "-c", conf))
+	b.stop = stop
+	log.Await(b.t, " running\n")
+}
+
+// Stop ends the broker as a system's shutdown does.
+func (b *Broker) Stop() {
+	if b.stop != nil {
+		b.stop()
+		b.stop = nil
+	}
+}
+
+// Pub publishes with mosquitto_pub, at QoS 1.
+func (b *Broker) Pub(topic, payload string, flags ...string) {
+	b.t.Helper()
+	source := "-s"
+	if payload == "" {
+		source = "-n"
+	}
+	cmd := b.command("mosquitto_pub", append([]string{"-t", topic, source}, flags...))
+	cmd.Stdin = strings.NewReader(payload)
+	if out, err := cmd.CombinedOutput(); err != nil {
+		b.t.Fatalf("mosquitto_pub: %v: %s", err, out)
+	}
+}
+
+// Sub runs mosquitto_sub, which prints "topic payload" lines, until the test
+// ends. Its first retained message shows that it has subscribed.
+func (b *Broker) Sub(filter string) *rig.Output {
+	b.t.Helper()
+	out, stop := start(b.t, b.command("mosquitto_sub", []string{"-v", "-t", filter}))
+	b.t.Cleanup(stop)
+	return out
+}
+
+func (b *Broker) command(program string, args []string) *exec.Cmd {
+	b.t.Helper()
+	host, port, _ := net.SplitHostPort(b.Addr)
+	args = append(args, "-h", host, "-p", port, "-q", "1")
+	if b.username != "" {
+		args = append(args, "-u", b.username, "-P", b.password)
+	}
+	cmd := exec.CommandContext(b.t.Context(), rig.Program(b.t, program, "mosquitto-clients"), args...)
+	cmd.Env = append(os.Environ(), "XDG_CONFIG_HOME="+b.dir) // away from the user's own default options
+	return cmd
+}
+
+func start(t testing.TB, cmd *exec.Cmd) (out *rig.Output, stop func()) {
+	t.Helper()
+	out = new(rig.Output)
+	cmd.Stdout, cmd.Stderr = out, out
+	rig.Check(t, cmd.Start())
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		out.End(cmd.Wait())
+	}()
+	return out, func() {
+		_ = cmd.Process.Signal(syscall.SIGTERM) // it may have ended already
+		<-ended
+		if t.Failed() {
+			t.Logf("%s:\n%.4000s", filepath.Base(cmd.Path), out)
+		}
+	}
+}
