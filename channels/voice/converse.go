@@ -14,7 +14,11 @@ import (
 const backlog = 256
 
 // converse takes one utterance to its spoken reply. Any failure is a short cue.
-func (p *plugin) converse(ctx context.Context, utterance []int16) {
+// It calls thought when the wait for the first word is over.
+func (p *plugin) converse(ctx context.Context, utterance []int16, thought func()) {
+	defer thought()
+	spoken := func() {}
+	defer func() { spoken() }() // a cue that follows the reply is part of it
 	err := contain.Call(p.Name(), func() error {
 		text, err := p.recogniser.Transcribe(ctx, utterance)
 		if report(ctx, p.host, partSTT, err); err != nil {
@@ -25,7 +29,10 @@ func (p *plugin) converse(ctx context.Context, utterance []int16) {
 			return nil
 		}
 		p.host.Publish(agent.Heard{Text: text})
-		return p.answer(ctx, text)
+		return p.answer(ctx, text, func() {
+			spoken = p.host.Enter(agent.Speaking)
+			thought()
+		})
 	})
 	if err != nil && ctx.Err() == nil {
 		p.host.Log.Warn("no spoken answer", "err", err)
@@ -34,7 +41,7 @@ func (p *plugin) converse(ctx context.Context, utterance []int16) {
 }
 
 // answer runs the turn, and speaks each sentence as soon as it is whole.
-func (p *plugin) answer(ctx context.Context, text string) error {
+func (p *plugin) answer(ctx context.Context, text string, begun func()) error {
 	var splitter speech.Splitter
 	sentences := make(chan string, backlog)
 	queue := func(whole []string) {
@@ -63,7 +70,7 @@ func (p *plugin) answer(ctx context.Context, text string) error {
 			queue(splitter.Flush())
 		}
 	}()
-	unspoken := p.mouth.speak(ctx, sentences)
+	unspoken := p.mouth.speak(ctx, sentences, begun)
 	return errors.Join(failed, unspoken)
 }
 
@@ -79,7 +86,7 @@ func (p *plugin) Announce(ctx context.Context, text string) error {
 		sentences <- s
 	}
 	close(sentences)
-	return p.mouth.speak(ctx, sentences)
+	return p.mouth.speak(ctx, sentences, func() {})
 }
 
 // report tells the health list how a request to a speech server went.

@@ -118,9 +118,8 @@ func (e *ears) record(ctx context.Context, frame []int16) {
 		ctx, cancel := context.WithCancelCause(ctx)
 		e.interrupt = cancel
 		e.talking.Go(func() {
-			defer leave()
 			defer cancel(nil)
-			e.converse(ctx, utterance)
+			e.converse(ctx, utterance, leave)
 		})
 	}
 	e.endRecording()

@@ -2,6 +2,7 @@ package voice
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -12,6 +13,7 @@ import (
 	"example.com/peep/audio"
 	"example.com/peep/audio/speech"
 	"example.com/peep/internal/contain"
+	"example.com/peep/internal/remote"
 )
 
 const (
@@ -40,8 +42,9 @@ type clip struct {
 }
 
 // speak plays sentences until the channel closes, fetching each while the one
-// before it plays. After a failure the rest are only shown.
-func (m *mouth) speak(ctx context.Context, sentences <-chan string) (err error) {
+// before it plays. It calls begun once it has the floor. After a failure the
+// rest are only shown.
+func (m *mouth) speak(ctx context.Context, sentences <-chan string, begun func()) (err error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	sounding, mute := context.WithCancel(ctx)
@@ -52,6 +55,7 @@ func (m *mouth) speak(ctx context.Context, sentences <-chan string) (err error) 
 	c, more := <-clips
 	if more {
 		defer m.takeFloor(ctx, stop)()
+		begun()
 	}
 	for ; more; c, more = <-clips {
 		if ctx.Err() == nil {
@@ -120,7 +124,11 @@ func (m *mouth) play(ctx context.Context, c clip) error {
 		return context.Cause(ctx)
 	}
 	defer m.utter(c.text)()
-	return m.mixer.Play(ctx, c.sound)
+	err := m.mixer.Play(ctx, c.sound)
+	if _, cut := errors.AsType[*remote.Error](err); cut {
+		report(ctx, m.host, partTTS, err)
+	}
+	return err
 }
 
 // utter counts a sentence as in the air until a moment after done is called.

@@ -33,6 +33,7 @@ func (p *plugin) Onboard(ctx context.Context, iv *cli.Interview) error {
 		iv.Say("No wake word for now (%v). Enter starts listening, and `peep wake get` tries again.", err)
 		return nil
 	}
+	iv.Set("voice.sensitivity", "0.52") // docs/wake.md has the measurement
 	iv.Say("Say %q to wake peep. `peep wake get --help` lists other words.", model.Phrase())
 	return nil
 }

@@ -9,7 +9,7 @@ import (
 	"example.com/peep/agent/tools"
 	"example.com/peep/channels/eyes"
 	"example.com/peep/channels/mqtt"
-"example.com/peep/channels/term"
+	"example.com/peep/channels/term"
 	"example.com/peep/channels/voice"
 	"example.com/peep/cmd"
 )

@@ -14,7 +14,6 @@ import (
 	"golang.org/x/term"
 
 	"example.com/peep/agent"
-	"example.com/peep/internal/textfile"
 )
 
 // IsTerminal reports whether a reader or writer is a terminal.
@@ -37,7 +36,7 @@ func Printable(text string) string {
 // a message is yielded as an error, and reading goes on.
 func Lines(ctx context.Context, in io.Reader) iter.Seq2[string, error] {
 	return func(yield func(string, error) bool) {
-		lines := bufio.NewReaderSize(textfile.Reader(in), agent.MaxMessage+len("\r\n"))
+		lines := bufio.NewReaderSize(in, agent.MaxMessage+len("\r\n"))
 		for {
 			var tooLong bool
 			line, err := Await(ctx, func() (string, error) {
@@ -45,7 +44,8 @@ func Lines(ctx context.Context, in io.Reader) iter.Seq2[string, error] {
 				for tooLong = more; more; {
 					_, more, _ = lines.ReadLine()
 				}
-				return strings.TrimSpace(string(line)), err
+				// Not a BOM-reading decoder, which would hold back a first, bare Enter.
+				return strings.TrimSpace(strings.TrimPrefix(string(line), "\uFEFF")), err
 			})
 			if err != nil {
 				return

@@ -64,7 +64,7 @@ func TestWakeSensitivity(t *testing.T) {
 		models = append(models, wakeModel(t, name))
 	}
 	lastHeard, lastWrong := 0, 0
-	for _, sensitivity := range []float64{0, 0.25, 0.5, 0.75, 1} {
+	for _, sensitivity := range []float64{0, 0.25, 0.5, 0.52, 0.75, 1} {
 		heard, twice, wrong, seconds := 0, 0, 0, 0.0
 		one, all := wake.NewDetector(sensitivity, wakeModel(t, "alexa")), wake.NewDetector(sensitivity, models...)
 		for _, samples := range alexa {
@@ -146,4 +146,26 @@ func wakeOracle(t *testing.T, names []string, recordings [][]int16) (fired [][]b
 		t.Fatalf("the oracle decided on %d of %d files: %v\n%s", len(fired), len(recordings), err, &stderr)
 	}
 	return fired
+}
+
+// A model runs on every third frame, so where a word falls among them moves its score.
+func TestWakeAtAnyAlignment(t *testing.T) {
+	const stride, shifts = 480, 12
+	for _, sensitivity := range []float64{0.5, 0.52} {
+		var heard, tries int
+		for _, name := range wake.Names() {
+			d := wake.NewDetector(sensitivity, wakeModel(t, name))
+			_, clips := wakeRecordings(t, "wake/clips/"+name)
+			for _, clip := range clips {
+				for shift := range shifts {
+					heard += min(len(wake.Scan(d, slices.Concat(make([]int16, shift*stride/shifts), clip))), 1)
+					tries++
+				}
+			}
+		}
+		t.Logf("%g: heard %d of %d", sensitivity, heard, tries)
+		if sensitivity > 0.5 && heard < tries {
+			t.Errorf("%g misses one of the makers' clips", sensitivity)
+		}
+	}
 }

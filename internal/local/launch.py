@@ -72,6 +72,7 @@ def write_config(home: Path, model: str, stt: str, tts: str) -> Path:
         f'model: {{url: "{model}", name: local, context: {servers.CONTEXT}, timeout: 30m}}\n'
         "voice:\n"
         f"  wake: {wake}\n"
+        "  sensitivity: 0.52\n"
         f'  stt: {{url: "{stt}", timeout: 60s}}\n'
         f'  tts: {{url: "{tts}", timeout: 60s}}\n'
     )

@@ -12,7 +12,6 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 
 	"example.com/peep/internal/rig"
@@ -26,7 +25,7 @@ type Broker struct {
 	dir                string
 	settings           []string
 	username, password string
-	stop               func() // nil unless it is running
+	stop               func() error // nil unless it is running
 }
 
 // New readies a broker without starting it. Settings are lines of
@@ -35,7 +34,6 @@ func New(t testing.TB, settings ...string) *Broker {
 	t.Helper()
 	rig.Program(t, "mosquitto", "mosquitto")
 	b := &Broker{Addr: net.JoinHostPort("127.0.0.1", FreePort(t)), t: t, dir: t.TempDir(), settings: settings}
-	t.Cleanup(b.Stop)
 	return b
 }
 
@@ -87,7 +85,7 @@ func (b *Broker) Start() {
 	conf := filepath.Join(b.dir, "mosquitto.conf")
 	rig.Check(b.t, os.WriteFile(conf, []byte(strings.Join(lines, "\n")+"\n"), 0o600))
 
-	log, stop := start(b.t, exec.Command(rig.Program(b.t, "mosquitto", "mosquitto"), "-c", conf))
+	log, stop := rig.Start(b.t, exec.Command(rig.Program(b.t, "mosquitto", "mosquitto"), "-c", conf))
 	b.stop = stop
 	log.Await(b.t, " running\n")
 }
@@ -95,7 +93,7 @@ func (b *Broker) Start() {
 // Stop ends the broker as a system's shutdown does.
 func (b *Broker) Stop() {
 	if b.stop != nil {
-		b.stop()
+		_ = b.stop() // its log is shown if the test fails
 		b.stop = nil
 	}
 }
@@ -118,8 +116,7 @@ func (b *Broker) Pub(topic, payload string, flags ...string) {
 // ends. Its first retained message shows that it has subscribed.
 func (b *Broker) Sub(filter string) *rig.Output {
 	b.t.Helper()
-	out, stop := start(b.t, b.command("mosquitto_sub", []string{"-v", "-t", filter}))
-	b.t.Cleanup(stop)
+	out, _ := rig.Start(b.t, b.command("mosquitto_sub", []string{"-v", "-t", filter}))
 	return out
 }
 
@@ -133,23 +130,4 @@ func (b *Broker) command(program string, args []string) *exec.Cmd {
 	cmd := exec.CommandContext(b.t.Context(), rig.Program(b.t, program, "mosquitto-clients"), args...)
 	cmd.Env = append(os.Environ(), "XDG_CONFIG_HOME="+b.dir) // away from the user's own default options
 	return cmd
-}
-
-func start(t testing.TB, cmd *exec.Cmd) (out *rig.Output, stop func()) {
-	t.Helper()
-	out = new(rig.Output)
-	cmd.Stdout, cmd.Stderr = out, out
-	rig.Check(t, cmd.Start())
-	ended := make(chan struct{})
-	go func() {
-		defer close(ended)
-		out.End(cmd.Wait())
-	}()
-	return out, func() {
-		_ = cmd.Process.Signal(syscall.SIGTERM) // it may have ended already
-		<-ended
-		if t.Failed() {
-			t.Logf("%s:\n%.4000s", filepath.Base(cmd.Path), out)
-		}
-	}
 }

@@ -1,0 +1,57 @@
+package rig
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+// Run runs a program at the top of the checkout, and returns its standard output.
+func Run(t testing.TB, program string, args ...string) string {
+	t.Helper()
+	var stderr strings.Builder
+	cmd := exec.CommandContext(t.Context(), program, args...)
+	cmd.Dir, cmd.Stderr, cmd.Env = Root(), &stderr, append(os.Environ(), "CGO_ENABLED=0")
+	out, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s", cmd, err, &stderr)
+	}
+	return string(out)
+}
+
+// Build compiles a main package, such as "./cmd/peep", and returns the binary's path.
+func Build(t testing.TB, pkg string) string {
+	t.Helper()
+	binary := filepath.Join(t.TempDir(), "peep")
+	Run(t, "go", "build", "-trimpath", "-o", binary, pkg)
+	return binary
+}
+
+// Start runs cmd until stop, or the end of the test, sends it SIGTERM.
+func Start(t testing.TB, cmd *exec.Cmd) (out *Output, stop func() error) {
+	t.Helper()
+	out = new(Output)
+	cmd.Stdout, cmd.Stderr = out, out
+	Check(t, cmd.Start())
+	var err error
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		err = cmd.Wait()
+		out.End(err)
+	}()
+	stop = func() error {
+		_ = cmd.Process.Signal(syscall.SIGTERM) // it may have ended already
+		<-ended
+		return err
+	}
+	t.Cleanup(func() {
+		if _ = stop(); t.Failed() {
+			t.Logf("%s:\n%.4000s", filepath.Base(cmd.Path), out)
+		}
+	})
+	return out, stop
+}

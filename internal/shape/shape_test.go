@@ -1,0 +1,70 @@
+// Package shape holds the code to the layout in docs/architecture.md.
+package shape
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"example.com/peep/internal/rig"
+)
+
+const module = "example.com/peep/"
+
+// layer numbers a package from the top; those under internal have none.
+func layer(pkg string) int {
+	return slices.IndexFunc([]string{
+		`examples/|cmd(/|$)`, `firmware`, `channels/`, `agent/`, `channels$`, `agent$`, `audio|display|device|tape`,
+	}, func(pattern string) bool {
+		return regexp.MustCompile("^" + module + "(" + pattern + ")").MatchString(pkg)
+	})
+}
+
+// Whole chains of imports count, so that internal packages are no way round.
+func TestImportsRunDownward(t *testing.T) {
+	for line := range strings.Lines(rig.Run(t, "go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, "./...")) {
+		deps := strings.Fields(line)
+		pkg := deps[0]
+		if layer(pkg) < 0 && !strings.HasPrefix(pkg, module+"internal/") {
+			t.Errorf("%s has no place in the layout", pkg)
+		}
+		for _, dep := range deps[1:] {
+			if at := layer(dep); at >= 0 && at < layer(pkg) {
+				t.Errorf("%s imports %s, which stands above it", pkg, dep)
+			}
+			if layer(pkg) >= 0 && (dep == "testing" || dep == "html/template") {
+				t.Errorf("%s imports %s, which does not belong in the binary", pkg, dep)
+			}
+		}
+	}
+}
+
+func TestKernelIsSmallAndOffline(t *testing.T) {
+	var lines int
+	for name := range strings.FieldsSeq(rig.Run(t, "go", "list", "-f", `{{join .GoFiles " "}}`, "./agent")) {
+		text, err := os.ReadFile(filepath.Join(rig.Root(), "agent", name))
+		rig.Check(t, err)
+		lines += bytes.Count(text, []byte("\n"))
+	}
+	if t.Log(lines, "lines"); lines == 0 || lines > 1200 {
+		t.Error("the kernel's budget is 1,200 lines")
+	}
+	rig.Equal(t, regexp.MustCompile(`(?m)^(net|os/exec)$`).FindAllString(rig.Run(t, "go", "list", "-deps", "./agent"), -1), nil)
+}
+
+func TestPluginsThatAreLeftOutLeaveNoTrace(t *testing.T) {
+	code := regexp.MustCompile(`paho|periph|malgo|flac|peep/(audio|display)`)
+	words := regexp.MustCompile(`(?i)\b(mqtt|broker|audio|mic|microphone|speaker|voice|wake|eyes|sound)\b`)
+	for pkg, want := range map[string]bool{"./examples/terminal": false, "./cmd/peep": true} {
+		binary, help := rig.Build(t, pkg), ""
+		for _, command := range []string{"help", "run", "init", "ask", "chat", "status"} {
+			help += rig.Run(t, binary, command, "--help")
+		}
+		rig.Equal(t, code.MatchString(rig.Run(t, "go", "tool", "nm", binary)), want)
+		rig.Equal(t, words.MatchString(help+rig.Run(t, binary)), want)
+	}
+}
