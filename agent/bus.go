@@ -84,12 +84,11 @@ func (s *Status) apply(e Event) bool {
 	case Health:
 		i := slices.IndexFunc(s.Health, func(h Health) bool { return h.Part == e.Part })
 		if i < 0 {
-			s.Health = append(s.Health, e)
+			i, s.Health = len(s.Health), append(s.Health, e)
 		} else if s.Health[i].Condition == e.Condition && s.Health[i].Detail == e.Detail {
 			return false
-		} else {
-			s.Health[i] = e
 		}
+		s.Health[i] = e
 	}
 	return true
 }

@@ -82,7 +82,7 @@ func TestFaultsNameCauseAndFix(t *testing.T) {
 		"refused the key (HTTP 401: bad key [key]): check model.key": modeltest.Fail(401, "bad\nkey "+key),
 		"check model.name":         modeltest.Fail(404, "no such model"),
 		"is limiting requests":     modeltest.Fail(429, "slow down"),
-		"failed (HTTP 502: <html>": func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "<html>\n</html>", 502) },
+		"failed (HTTP 502: <html>": func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "<html>\n</html>", http.StatusBadGateway) },
 		"a web page":               modeltest.Raw("<html></html>"),
 		"hung up":                  modeltest.Raw(`data: {"choices":[{"delta":{"tool_calls":[{"id":"1","function":{"name":"a","arguments":"{}"}}]}}]}` + "\n"),
 		"cut or garbled":           modeltest.Raw(`data: {"choices":[{"del`),

@@ -65,8 +65,8 @@ func TestAsPeopleSaveIt(t *testing.T) {
 
 func TestErrorsNameTheLineAndNoSecret(t *testing.T) {
 	for text, want := range map[string]string{
-		"name: a\nmodle:\n  url: x":           `line 2: unknown key "modle": the nearest known key is "model"`,
-		"model:\n  fallback:\n  - nmae: x":    `line 3: unknown key "model.fallback.nmae": the nearest known key is "model.fallback.name"`,
+		"name: a\nmoddel:\n  url: x":          `line 2: unknown key "moddel": the nearest known key is "model"`,
+		"model:\n  fallback:\n  - nam: x":     `line 3: unknown key "model.fallback.nam": the nearest known key is "model.fallback.name"`,
 		"model:\n  key: ${TEST_UNSET}":        "line 2: model.key: ${TEST_UNSET} is not set: export TEST_UNSET",
 		"name: a\nName: b":                    "line 2: name is already set on line 1",
 		"model: HUNTER2":                      `line 1: model must hold "key: value" lines`,

@@ -129,7 +129,7 @@ func decodeScalar(node yaml.Node, f field) error {
 		return fmt.Errorf("give %s", example(f.value))
 	}
 	if low, high, ok := strings.Cut(f.tag.Get("range"), ","); ok {
-		if n := number(f.value); !(n >= bound(f.value, low) && n <= bound(f.value, high)) { //nolint:staticcheck // so that NaN fails
+		if n := number(f.value); !(n >= bound(f.value, low) && n <= bound(f.value, high)) { // so that NaN fails
 			return fmt.Errorf("give a value from %s to %s", low, high)
 		}
 	}

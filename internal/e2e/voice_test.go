@@ -43,7 +43,7 @@ func hear(t *testing.T, binary string, said []int16) (messages []string, dir str
 }
 
 func TestVoiceTurn(t *testing.T) {
-	binary, real := rig.Build(t, "./cmd/peep"), realServers(t)
+	binary, local := rig.Build(t, "./cmd/peep"), realServers(t)
 	word, speech := sound(t, rig.Data(t, "wake/clips/okay_nabu/2.wav")), sound(t, rig.Data(t, "speech/read/austen-0880.wav"))
 	const wordEnd, speechStart = rate * 14 / 10, rate / 5
 	for name, said := range map[string][]int16{
@@ -51,7 +51,7 @@ func TestVoiceTurn(t *testing.T) {
 		"in one breath": slices.Concat(word[:wordEnd], speech[speechStart:]),
 	} {
 		t.Run(name, func(t *testing.T) {
-			real.use(t)
+			local.use(t)
 			messages, dir := hear(t, binary, said)
 			if len(messages) < 2 {
 				t.Fatalf("the tape has %q", messages)
@@ -60,7 +60,7 @@ func TestVoiceTurn(t *testing.T) {
 			rig.Equal(t, strings.HasPrefix(heard, "he was not") && strings.HasSuffix(heard, "young man"), true)
 
 			reply := words(strings.Join(messages[1:], " "))
-			readBack := words(real.transcribe(t, sound(t, filepath.Join(dir, "out.wav"))[len(said):]))
+			readBack := words(local.transcribe(t, sound(t, filepath.Join(dir, "out.wav"))[len(said):]))
 			missed := slices.DeleteFunc(slices.Clone(reply), func(w string) bool { return slices.Contains(readBack, w) })
 			if t.Logf("Whisper reads back %d of %d words", len(reply)-len(missed), len(reply)); len(missed) > len(reply)/4 {
 				t.Errorf("it read %q", readBack)
