@@ -36,11 +36,9 @@ func (b *bus) publish(e Event) {
 
 // Enter holds a phase until leave is called. Phases are counted, so a text
 // turn that ends does not idle a peep that is still speaking.
-func (h *Host) Enter(p Phase) (leave func()) { return h.kernel.bus.enter(p) }
-
-func (b *bus) enter(p Phase) (leave func()) {
-	b.hold(p, +1)
-	return sync.OnceFunc(func() { b.hold(p, -1) })
+func (h *Host) Enter(p Phase) (leave func()) {
+	h.kernel.bus.hold(p, +1)
+	return sync.OnceFunc(func() { h.kernel.bus.hold(p, -1) })
 }
 
 func (b *bus) hold(p Phase, by int) {
@@ -81,6 +79,8 @@ func (s *Status) apply(e Event) bool {
 		s.Mood = e
 	case Volume:
 		s.Volume = e
+	case Usage:
+		s.Tokens = e
 	case Health:
 		i := slices.IndexFunc(s.Health, func(h Health) bool { return h.Part == e.Part })
 		if i < 0 {

@@ -37,6 +37,11 @@ type (
 	Mood string
 	// Volume is the speaker's new volume, 0 to 100.
 	Volume int
+	// Usage counts a model's tokens. As an event, it is the day's total.
+	Usage struct {
+		In  int `json:"in"`
+		Out int `json:"out"`
+	}
 )
 
 // Condition is how a part is doing.
@@ -62,7 +67,8 @@ type Status struct {
 	Phase   Phase    `json:"phase"`
 	Mood    Mood     `json:"mood"`
 	Volume  Volume   `json:"volume"`
-	Muted   bool     `json:"muted"` // the microphone
+	Muted   bool     `json:"muted"`  // the microphone
+	Tokens  Usage    `json:"tokens"` // today
 	Health  []Health `json:"health"`
 	Version string   `json:"version"`
 }

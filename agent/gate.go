@@ -29,7 +29,7 @@ func (t *Ticket) Confirm() { t.turn.gate.decide(true) }
 // confirmed it does nothing.
 func (t *Ticket) Drop() {
 	if !t.turn.gate.decide(false) {
-		t.turn.cancel(ErrDropped)
+		t.turn.Cancel(ErrDropped)
 	}
 }
 
@@ -41,14 +41,6 @@ type gate struct {
 	mu   sync.Mutex
 	open bool
 	held []func()
-}
-
-func newGate(open bool) *gate {
-	g := &gate{decided: make(chan struct{})}
-	if open {
-		g.decide(true)
-	}
-	return g
 }
 
 // pass does act now if the gate is open, or else when it opens.

@@ -35,6 +35,9 @@ type Plugin interface{ Name() string }
 // ErrPass leaves the answer to the next plugin.
 var ErrPass = errors.New("no plugin answered")
 
+// ErrDone, from a [ModelGuard] or a [Runner], ends a turn well, with what it has said.
+var ErrDone = errors.New("the turn is over")
+
 // The hooks of start-up, in order.
 type (
 	// Configurable gives a pointer to a struct that holds the plugin's
@@ -63,6 +66,11 @@ type (
 	// default is "channel:peer".
 	SessionResolver interface {
 		ResolveSession(context.Context, Message) (tape.Session, error)
+	}
+	// Steerer sees a turn before it joins its session's queue, and so may act on
+	// those ahead of it. The context ends when the turn does. All.
+	Steerer interface {
+		Steer(context.Context, *Turn) error
 	}
 	// StateLoader readies a plugin's state. What it stages is committed with the request. Chain.
 	StateLoader interface {

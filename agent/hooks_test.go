@@ -23,7 +23,7 @@ const (
 // rules is the contract with every plugin that was ever written.
 var rules = map[string]rule{
 	"OpenStore": first, "Setup": chain, "Channels": chain,
-	"Admit": chain, "ResolveSession": first, "LoadState": chain, "BuildPrompt": chain, "RunModel": first,
+	"Admit": chain, "ResolveSession": first, "Steer": all, "LoadState": chain, "BuildPrompt": chain, "RunModel": first,
 	"SaveState": all, "Render": chain, "OnError": all, "Dispatch": all,
 	"BeforeModel": chain, "Complete": first, "AfterModel": all, "BeforeTool": chain, "AfterTool": chain,
 }
@@ -92,7 +92,7 @@ func TestOrderOfHooks(t *testing.T) {
 	for i := range calls {
 		calls[i], _, _ = strings.Cut(calls[i], " ")
 	}
-	rig.Equal(t, slices.Compact(calls), strings.Fields(`OpenStore Setup Channels Admit ResolveSession LoadState BuildPrompt
+	rig.Equal(t, slices.Compact(calls), strings.Fields(`OpenStore Setup Channels Admit ResolveSession Steer LoadState BuildPrompt
 		RunModel BeforeModel Complete AfterModel BeforeTool tool AfterTool SaveState Render Dispatch`))
 }
 

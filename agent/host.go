@@ -43,28 +43,23 @@ func (h *Host) Load(key string, v any) error {
 
 // Save commits v, as JSON, to the plugin's record. A nil v deletes it.
 func (h *Host) Save(key string, v any) error {
-	r, err := h.record(key, v)
-	if err != nil {
+	var t Turn
+	if err := h.Stage(&t, key, v); err != nil {
 		return err
 	}
-	return h.Tape().Commit(tape.Batch{Records: []tape.Record{r}})
+	return h.Tape().Commit(t.staged)
 }
 
 // Stage is like Save, but the record lands with the turn's next commit.
-func (h *Host) Stage(t *Turn, key string, v any) error {
-	r, err := h.record(key, v)
+func (h *Host) Stage(t *Turn, key string, v any) (err error) {
+	r := tape.Record{Space: h.name, Key: key}
+	if v != nil {
+		r.Value, err = json.Marshal(v)
+	}
 	if err == nil {
 		t.staged.Records = append(t.staged.Records, r)
 	}
 	return err
-}
-
-func (h *Host) record(key string, v any) (r tape.Record, err error) {
-	r = tape.Record{Space: h.name, Key: key}
-	if v != nil {
-		r.Value, err = json.Marshal(v)
-	}
-	return r, err
 }
 
 // Provide offers a service to other plugins, under the type S. The first offer stands.

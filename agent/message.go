@@ -39,10 +39,14 @@ type Message struct {
 	Peer    string       `json:"peer"`
 	Session tape.Session `json:"session,omitempty"` // empty: see [SessionResolver]
 	Level   Level        `json:"level"`
+	Origin  string       `json:"origin,omitempty"` // "plugin/key", if a plugin wrote it and no person did
 	Text    string       `json:"-"`
+	Images  [][]byte     `json:"-"` // as files hold them; only this turn sees them
 
 	Spoken      bool `json:"spoken,omitempty"`     // the reply will be heard, not read
-	Background  bool `json:"background,omitempty"` // nobody is waiting, so live talk goes first
+	Background  bool `json:"background,omitempty"` // unasked: live talk goes first, and its channel shows the reply, if any, as a notice
+	FollowUp    bool `json:"-"`                    // it waits for a running turn, and does not steer it
+	Aside       bool `json:"aside,omitempty"`      // its turn stays out of the model's context
 	Unconfirmed bool `json:"-"`                    // a guess, held until [Ticket.Confirm]
 
 	// Watch, if set, gets every event of this message's turn, in order. Unlike a

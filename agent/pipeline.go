@@ -18,17 +18,19 @@ func (h *Host) Submit(ctx context.Context, msg Message) (*Ticket, error) {
 	if err := k.admit(ctx, &msg); err != nil {
 		return nil, err
 	}
+	t := k.newTurn(msg)
+	ctx, t.Cancel = context.WithCancelCause(ctx)
+	all(k.opts.Plugins, h.Log, func(h Steerer) error { return h.Steer(ctx, t) })
 	place, err := k.lanes.join(msg.Session, msg.Background)
 	if err != nil {
+		t.Cancel(err)
 		return nil, err
 	}
-	t := k.newTurn(msg)
-	ctx, t.cancel = context.WithCancelCause(ctx)
 	ticket := &Ticket{turn: t, done: make(chan struct{})}
 	go func() {
 		defer close(ticket.done)
 		defer k.lanes.leave(place)
-		defer t.cancel(nil)
+		defer t.Cancel(nil)
 		if t.Err = place.wait(ctx); t.Err == nil {
 			k.run(ctx, t)
 		}
@@ -45,10 +47,10 @@ func (h *Host) Ask(ctx context.Context, msg Message) (string, error) {
 	return ticket.Wait()
 }
 
-// Deliver dispatches text as a reply to msg, with no turn and nothing on the tape.
+// Deliver dispatches text as a background reply to msg, with nothing on the tape.
 func (h *Host) Deliver(ctx context.Context, msg Message, text string) {
 	t := h.kernel.newTurn(msg)
-	t.Reply = text
+	t.Reply, t.Message.Background = text, true
 	all(h.kernel.opts.Plugins, h.Log, func(h Dispatcher) error { return h.Dispatch(ctx, t) })
 }
 
@@ -76,7 +78,10 @@ func (k *Kernel) admit(ctx context.Context, msg *Message) error {
 
 func (k *Kernel) newTurn(msg Message) *Turn {
 	id := strings.ToLower(rand.Text()[:12])
-	t := &Turn{ID: id, Message: msg, kernel: k, gate: newGate(!msg.Unconfirmed), state: map[any]any{}}
+	t := &Turn{ID: id, Message: msg, kernel: k, gate: gate{decided: make(chan struct{})}, state: map[any]any{}}
+	if !msg.Unconfirmed {
+		t.gate.decide(true)
+	}
 	t.filter = tags.Filter{Text: t.said, Mood: func(name string) { t.emit(Mood(name)) }}
 	return t
 }
@@ -85,9 +90,11 @@ func (k *Kernel) newTurn(msg Message) *Turn {
 func (k *Kernel) run(ctx context.Context, t *Turn) {
 	leave := func() {}
 	if !t.Message.Background {
-		t.gate.pass(func() { leave = k.bus.enter(Thinking) })
+		t.gate.pass(func() { leave = k.Host("peep").Enter(Thinking) })
 	}
-	t.Err = k.answer(ctx, t)
+	if err := k.answer(ctx, t); !errors.Is(err, ErrDone) {
+		t.Err = err
+	}
 	if !t.gate.wait(ctx) {
 		t.Reply, t.Err = "", ErrDropped
 		return
@@ -98,7 +105,7 @@ func (k *Kernel) run(ctx context.Context, t *Turn) {
 
 func (k *Kernel) answer(ctx context.Context, t *Turn) (err error) {
 	plugins := k.opts.Plugins
-	t.Record(tape.Entry{Kind: tape.Message, Role: tape.User, Level: t.Message.Level.String(), Text: t.Message.Text})
+	t.Record(tape.Entry{Kind: tape.Message, Role: tape.User, Name: t.Message.Origin, Text: t.Message.Text})
 	if t.Prompt.History, err = tape.Context(k.opts.Store, t.Message.Session); err != nil {
 		return err
 	}

@@ -38,6 +38,7 @@ type probe struct {
 func (p probe) Name() string                                             { return p.name }
 func (p probe) Setup(*agent.Host) error                                  { return p.act("Setup") }
 func (p probe) Admit(ctx, *agent.Message) error                          { return p.act("Admit") }
+func (p probe) Steer(ctx, *agent.Turn) error                             { return p.act("Steer") }
 func (p probe) LoadState(ctx, *agent.Turn) error                         { return p.act("LoadState") }
 func (p probe) BuildPrompt(ctx, *agent.Turn) error                       { return p.act("BuildPrompt") }
 func (p probe) RunModel(ctx, *agent.Turn) error                          { return p.act("RunModel") }

@@ -23,6 +23,8 @@ type Tool struct {
 	Description string
 	Parameters  json.RawMessage // a JSON Schema of type object; nil for none
 	Level       Level           // the least that may use it; default Owner
+	// Risk, if set, says what a call would do that needs a yes, or "" if nothing.
+	Risk func(Call) string
 	// Run has a minute. Its text, or its error, goes to the model.
 	Run func(context.Context, Call) (string, error)
 }
@@ -33,6 +35,7 @@ type Call struct {
 	Name string
 	Args string  // valid JSON by the time that a guard or a tool sees it
 	From Message // what the turn answers; set by [Turn.Call]
+	Risk string  // the tool's word on it; the call runs only if a guard clears this
 }
 
 // Result is how a call ended.
@@ -87,28 +90,19 @@ func (t *Turn) use(ctx context.Context, call *Call) (string, error) {
 	if !json.Valid([]byte(call.Args)) {
 		return "", fmt.Errorf("the arguments are not valid JSON: call %s again with an object", call.Name)
 	}
-	if err := chain(t.kernel.opts.Plugins, func(h ToolGuard) error { return h.BeforeTool(ctx, t, call) }); err != nil {
-		return "", fmt.Errorf("denied: %w", err)
+	tool := tools[i]
+	if tool.Risk != nil {
+		err = contain.Call(tool.Name, func() error { call.Risk = tool.Risk(*call); return nil })
 	}
-	return tools[i].runBounded(ctx, *call)
-}
-
-// runBounded leaves behind a tool that ignores its context, rather than the session.
-func (tool Tool) runBounded(ctx context.Context, call Call) (string, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, toolTimeout, fmt.Errorf("%s took more than %s", tool.Name, toolTimeout))
-	defer cancel()
-	var text string
-	done := make(chan error, 1)
-	go func() {
-		done <- contain.Call(tool.Name, func() (err error) {
-			text, err = tool.Run(ctx, call)
-			return err
-		})
-	}()
-	select {
-	case err := <-done:
-		return text, err
-	case <-ctx.Done():
-		return "", fmt.Errorf("outcome unknown: %w", context.Cause(ctx))
+	if err == nil {
+		err = chain(t.kernel.opts.Plugins, func(h ToolGuard) error { return h.BeforeTool(ctx, t, call) })
 	}
+	if err == nil && call.Risk != "" {
+		err = fmt.Errorf("it needs a yes to %s, and this build cannot ask for one", call.Risk)
+	}
+	if err != nil {
+		return "", fmt.Errorf("not run: %w", err)
+	}
+	allowed := *call
+	return contain.Within(ctx, tool.Name, toolTimeout, func(ctx context.Context) (string, error) { return tool.Run(ctx, allowed) })
 }

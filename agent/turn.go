@@ -15,24 +15,18 @@ type Turn struct {
 	ID      string
 	Message Message
 	Prompt  Prompt
-	Reply   string // all that was said so far
-	Err     error  // why the turn failed; set before the state is saved
+	Reply   string                  // all that was said so far
+	Err     error                   // why the turn failed; set before the state is saved
+	Cancel  context.CancelCauseFunc // ends the turn; safe from any goroutine
 
 	kernel  *Kernel
-	gate    *gate
-	cancel  context.CancelCauseFunc
+	gate    gate
 	state   map[any]any
 	filter  tags.Filter
 	unsaved string       // said, and not yet recorded
-	model   string       // that answered last
+	answer  Response     // the model's last, until it is recorded
 	entries []tape.Entry // recorded by this turn
 	staged  tape.Batch   // recorded, and not yet committed
-}
-
-// Prompt is what a model is told ahead of the turn's own entries.
-type Prompt struct {
-	System  []string     // paragraphs of instruction
-	History []tape.Entry // at first, the session's [tape.Context]
 }
 
 // Say adds to the reply and streams it. <think> blocks and mood tags are taken
@@ -48,17 +42,21 @@ func (t *Turn) said(text string) {
 	t.emit(Text{t.ID, text})
 }
 
-// Record stages entries for the tape, stamped with the turn's session, id and
-// time. Whatever was said since the last call goes ahead of them as a message.
+// Record stages entries for the tape, stamped with the turn's session, id, level
+// and time. Whatever was said since the last call goes ahead of them as a message.
 func (t *Turn) Record(entries ...tape.Entry) {
 	t.filter.Flush()
 	if text := strings.TrimSpace(t.unsaved); text != "" {
-		said := tape.Entry{Kind: tape.Message, Role: tape.Assistant, Text: text, Model: t.model, Failed: t.Err != nil}
+		said := tape.Entry{Kind: tape.Message, Role: tape.Assistant, Text: text, Failed: t.Err != nil}
 		entries = slices.Concat([]tape.Entry{said}, entries)
 	}
 	t.unsaved = ""
 	for _, e := range entries {
 		e.Session, e.Turn, e.Time = t.Message.Session, t.ID, t.kernel.now()
+		e.Level, e.Aside = t.Message.Level.String(), t.Message.Aside && e.Kind != tape.Anchor
+		if e.Role == tape.Assistant || e.Kind == tape.ToolCall {
+			e.Model, e.Opaque, t.answer.Opaque = t.answer.Model, t.answer.Opaque, nil
+		}
 		t.entries = append(t.entries, e)
 		t.staged.Entries = append(t.staged.Entries, e)
 	}
@@ -74,7 +72,7 @@ func (t *Turn) Commit() error {
 	t.staged = tape.Batch{}
 	t.gate.pass(func() {
 		if err := t.kernel.opts.Store.Commit(batch); err != nil {
-			t.cancel(err)
+			t.Cancel(err)
 			failed <- err
 		}
 	})
@@ -95,7 +93,7 @@ func (t *Turn) emit(e Event) {
 			return
 		}
 		if err := contain.Call("a turn's watcher", func() error { watch(e); return nil }); err != nil {
-			t.cancel(err)
+			t.Cancel(err)
 		}
 	})
 }

@@ -35,7 +35,7 @@ func TestRequestIsStoredBeforeItIsAccepted(t *testing.T) {
 	turn, noon := entries[0].Turn, agenttest.Noon()
 	rig.Equal(t, entries, []tape.Entry{
 		{ID: 1, Session: "test:me", Time: noon, Turn: turn, Kind: tape.Message, Role: tape.User, Level: "owner", Text: "hello"},
-		{ID: 2, Session: "test:me", Time: noon, Turn: turn, Kind: tape.Message, Role: tape.Assistant, Text: "hi"},
+		{ID: 2, Session: "test:me", Time: noon, Turn: turn, Kind: tape.Message, Role: tape.Assistant, Level: "owner", Text: "hi"},
 	})
 }
 

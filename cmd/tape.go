@@ -49,22 +49,10 @@ func (a *app) tapeLog() *cobra.Command {
 		}
 		return show(append([]tape.Entry{}, entries...), func(w io.Writer) {
 			for _, e := range entries {
-				fmt.Fprintf(w, "%d\t%s\t%s\t%s\n", e.ID, e.Time.Local().Format(time.DateTime), e.Session, describe(e))
+				fmt.Fprintf(w, "%d\t%s\t%s\t%s\n", e.ID, e.Time.Local().Format(time.DateTime), e.Session, console.Describe(e))
 			}
 		})
 	})
-}
-
-// describe puts an entry on one line.
-func describe(e tape.Entry) string {
-	label := string(e.Role)
-	if e.Kind != tape.Message {
-		label = strings.TrimPrefix(string(e.Kind), "tool_") + " " + e.Name
-	}
-	if e.Failed {
-		label += " (failed)"
-	}
-	return console.Printable(strings.Join(strings.Fields(label+": "+e.Text), " "))
 }
 
 func (a *app) tapeAnchor() *cobra.Command {

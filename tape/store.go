@@ -2,7 +2,9 @@ package tape
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	bolt "go.etcd.io/bbolt"
@@ -112,14 +114,18 @@ func keys(tx *bolt.Tx, q Query) (picked [][]byte) {
 	if index == nil {
 		return nil
 	}
-	c := index.Cursor()
+	c, before := index.Cursor(), cmp.Or(q.Before, math.MaxUint64)
 	key, _ := c.Seek((q.After + 1).key())
 	step := c.Next
 	if q.Newest {
-		key, _ = c.Last()
+		if key, _ = c.Seek(before.key()); key == nil {
+			key, _ = c.Last()
+		} else {
+			key, _ = c.Prev()
+		}
 		step = c.Prev
 	}
-	for ; key != nil && idOf(key) > q.After && len(picked) < q.Limit; key, _ = step() {
+	for ; key != nil && idOf(key) > q.After && idOf(key) < before && len(picked) < q.Limit; key, _ = step() {
 		picked = append(picked, key)
 	}
 	if q.Newest {

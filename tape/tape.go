@@ -41,7 +41,7 @@ type Kind string
 
 // The kinds of entry, with the fields that each one uses.
 const (
-	Message    Kind = "message"     // Role, Text; Level from a user, Model from the assistant
+	Message    Kind = "message"     // Role, Text; Name if a plugin wrote it in a user's place
 	ToolCall   Kind = "tool_call"   // Name, Call, and the arguments in Text
 	ToolResult Kind = "tool_result" // Name, Call, Text
 	Anchor     Kind = "anchor"      // Name, and in Text a summary that stands for all before it
@@ -65,11 +65,12 @@ type Entry struct {
 	Kind    Kind            `json:"kind"`
 	Turn    string          `json:"turn,omitempty"`
 	Role    Role            `json:"role,omitempty"`
-	Level   string          `json:"level,omitempty"` // how far its author is trusted
+	Level   string          `json:"level,omitempty"` // how far the author of its turn is trusted
 	Name    string          `json:"name,omitempty"`
 	Call    string          `json:"call,omitempty"` // pairs a result with its call
 	Text    string          `json:"text,omitempty"`
 	Failed  bool            `json:"failed,omitempty"` // a tool's error, or a reply that broke off
+	Aside   bool            `json:"aside,omitempty"`  // left out of context and search
 	Data    json.RawMessage `json:"data,omitempty"`
 	Model   string          `json:"model,omitempty"`
 	Opaque  json.RawMessage `json:"opaque,omitempty"` // a provider's own fields, for Model alone
@@ -118,6 +119,7 @@ type Query struct {
 	Session Session `json:"session,omitempty"` // only this session
 	Anchors bool    `json:"anchors,omitempty"` // only the anchors of Session
 	After   ID      `json:"after,omitempty"`   // only later entries
+	Before  ID      `json:"before,omitempty"`  // unless 0, only earlier entries
 	Limit   int     `json:"limit,omitempty"`   // at most this many; 0 and anything larger mean MaxRead
 	Newest  bool    `json:"newest,omitempty"`  // where Limit cuts, keep the end and not the start
 }
@@ -129,6 +131,9 @@ type Store interface {
 	Commit(Batch) error
 	// Read returns entries, oldest first.
 	Read(Query) ([]Entry, error)
+	// Search returns up to limit of the messages and summaries that best match
+	// the words, best first. It finds nothing of a guest's turn.
+	Search(words string, limit int) ([]Entry, error)
 	// Records returns a space's records whose keys start with prefix, in key order.
 	Records(space, prefix string) ([]Record, error)
 	Close() error

@@ -67,6 +67,12 @@ func messages(req agent.Request) []openai.ChatCompletionMessage {
 			h.addStep(req.Entries[i:])
 		}
 	}
+	for i, m := range slices.Backward(h) {
+		if m.Role == openai.ChatMessageRoleUser && req.Facts != "" {
+			h[i].Content += "\n\n" + req.Facts
+			break
+		}
+	}
 	if h[0].Content == "" {
 		return h[1:]
 	}

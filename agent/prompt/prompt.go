@@ -37,9 +37,9 @@ func (p *plugin) Setup(host *agent.Host) error {
 }
 
 func (p *plugin) BuildPrompt(_ context.Context, t *agent.Turn) error {
-	t.Prompt.System = append(t.Prompt.System, identity, p.place)
+	t.Prompt.System = append(t.Prompt.System, agent.Layer{Name: "identity", Text: identity + " " + p.place})
 	if t.Message.Spoken {
-		t.Prompt.System = append(t.Prompt.System, spoken)
+		t.Prompt.System = append(t.Prompt.System, agent.Layer{Name: "style", Text: spoken})
 	}
 	return nil
 }

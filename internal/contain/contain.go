@@ -2,10 +2,12 @@
 package contain
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"runtime"
 	"strings"
+	"time"
 )
 
 // Call runs do. A panic becomes an error that names who and the line at fault.
@@ -16,6 +18,26 @@ func Call(who string, do func() error) (err error) {
 		}
 	}()
 	return do()
+}
+
+// Within is [Call] with a time limit. If do ignores its context, it is left behind.
+func Within(ctx context.Context, who string, limit time.Duration, do func(context.Context) (string, error)) (string, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("%s took more than %s", who, limit))
+	defer cancel()
+	var text string
+	done := make(chan error, 1)
+	go func() {
+		done <- Call(who, func() (err error) {
+			text, err = do(ctx)
+			return err
+		})
+	}()
+	select {
+	case err := <-done:
+		return text, err
+	case <-ctx.Done():
+		return "", fmt.Errorf("outcome unknown: %w", context.Cause(ctx))
+	}
 }
 
 // origin is the innermost frame of the panicking stack outside the runtime.

@@ -34,10 +34,18 @@ func Tape(t testing.TB) *tape.File {
 // Kernel sets plugins up on a store.
 func Kernel(t testing.TB, store tape.Store, plugins ...agent.Plugin) *agent.Kernel {
 	t.Helper()
-	k, err := agent.New(agent.Options{
-		Device:  agent.Device{Name: "test", Language: "en", Units: "metric", Zone: time.UTC, Home: t.TempDir()},
-		Plugins: plugins, Store: store, Now: Noon,
-	})
+	return Start(t, agent.Options{Device: Device(t), Plugins: plugins, Store: store, Now: Noon})
+}
+
+// Device has a home folder of its own.
+func Device(t testing.TB) agent.Device {
+	return agent.Device{Name: "test", Language: "en", Units: "metric", Zone: time.UTC, Home: t.TempDir()}
+}
+
+// Start makes a kernel that is closed when the test ends.
+func Start(t testing.TB, opts agent.Options) *agent.Kernel {
+	t.Helper()
+	k, err := agent.New(opts)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -23,12 +24,29 @@ type Request struct {
 	Body   []byte
 }
 
-// Last is the text of the last message.
-func (r Request) Last() string { return r.Messages[len(r.Messages)-1].Content }
+// factsMark is how the loop begins the run-time facts that follow a message.
+const factsMark = "\n\n<facts"
+
+func withoutFacts(content string) string {
+	text, _, _ := strings.Cut(content, factsMark)
+	return text
+}
+
+// Last is the text of the last message, without the facts that follow it.
+func (r Request) Last() string { return withoutFacts(r.Messages[len(r.Messages)-1].Content) }
+
+// Facts are the run-time facts of the request.
+func (r Request) Facts() (facts string) {
+	for _, m := range r.Messages {
+		facts += m.Content[len(withoutFacts(m.Content)):]
+	}
+	return facts
+}
 
 // Transcript lists the messages after the system prompt, as "role: text".
 func (r Request) Transcript() (lines []string) {
 	for _, m := range r.Messages {
+		m.Content = withoutFacts(m.Content)
 		for _, call := range m.ToolCalls {
 			m.Content += "<" + call.Function.Name + " " + call.Function.Arguments + ">"
 		}

@@ -17,6 +17,7 @@ import (
 	"example.com/peep/agent/model"
 	"example.com/peep/agent/prompt"
 	"example.com/peep/agent/recovery"
+	"example.com/peep/agent/slash"
 	"example.com/peep/agent/tools"
 	"example.com/peep/channels/term"
 	"example.com/peep/cmd"
@@ -50,11 +51,11 @@ func (p *Peep) Configure(config string) {
 }
 
 func (p *Peep) exec(ctx context.Context, in io.Reader, out, log io.Writer, args []string) error {
-	plugins := []agent.Plugin{recovery.New(), prompt.New(), loop.New(), model.New(), tools.Clock(), term.New()}
+	plugins := []agent.Plugin{recovery.New(), slash.New(), prompt.New(), model.New(), tools.Clock(), term.New()}
 	for _, plugin := range p.more {
 		plugins = append(plugins, plugin())
 	}
-	return cmd.Run(ctx, slices.Concat([]string{"--home", p.Home}, args), in, out, log, plugins...)
+	return cmd.Run(ctx, slices.Concat([]string{"--home", p.Home}, args), in, out, log, append(plugins, loop.New())...)
 }
 
 // Try runs a command to its end, and returns its standard output.

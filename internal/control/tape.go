@@ -1,0 +1,56 @@
+package control
+
+import (
+	"context"
+	"errors"
+
+	"example.com/peep/agent"
+	"example.com/peep/tape"
+)
+
+type search struct {
+	Words string `json:"words"`
+	Limit int    `json:"limit"`
+}
+
+// TapeCommands share the store.
+func TapeCommands(store tape.Store) []agent.Command {
+	return []agent.Command{
+		command("tape.commit", func(_ context.Context, b tape.Batch, _ func(any)) (any, error) { return nil, store.Commit(b) }),
+		command("tape.read", func(_ context.Context, q tape.Query, _ func(any)) (any, error) { return store.Read(q) }),
+		command("tape.search", func(_ context.Context, s search, _ func(any)) (any, error) { return store.Search(s.Words, s.Limit) }),
+		command("tape.records", func(_ context.Context, r tape.Record, _ func(any)) (any, error) { return store.Records(r.Space, r.Key) }),
+		command("tape.check", func(context.Context, struct{}, func(any)) (any, error) {
+			if checker, ok := store.(interface{ Check() (tape.Report, error) }); ok {
+				return checker.Check()
+			}
+			return nil, errors.New("this build's tape store has no check")
+		}),
+	}
+}
+
+var _ tape.Store = (*Client)(nil)
+
+// Commit implements [tape.Store].
+func (c *Client) Commit(b tape.Batch) error {
+	_, err := call[struct{}](c, "tape.commit", b, nil)
+	return err
+}
+
+// Read implements [tape.Store].
+func (c *Client) Read(q tape.Query) ([]tape.Entry, error) {
+	return call[[]tape.Entry](c, "tape.read", q, nil)
+}
+
+// Search implements [tape.Store].
+func (c *Client) Search(words string, limit int) ([]tape.Entry, error) {
+	return call[[]tape.Entry](c, "tape.search", search{words, limit}, nil)
+}
+
+// Records implements [tape.Store].
+func (c *Client) Records(space, prefix string) ([]tape.Record, error) {
+	return call[[]tape.Record](c, "tape.records", tape.Record{Space: space, Key: prefix}, nil)
+}
+
+// Check has the store look itself over.
+func (c *Client) Check() (tape.Report, error) { return call[tape.Report](c, "tape.check", nil, nil) }
