@@ -27,12 +27,24 @@ func (a *app) connect(ctx context.Context, use firmware.Use) (client *control.Cl
 	return client, err
 }
 
+// call is [cli.Program.Call].
+func (a *app) call(ctx context.Context, command string, args, result any) error {
+	client, err := a.connect(ctx, firmware.ForTalk)
+	if err == nil {
+		err = client.Call(command, args, result)
+		client.Close()
+	}
+	return a.release(err)
+}
+
 // release lets go of the tape, if this process took it.
 func (a *app) release(err error) error {
-	if a.device == nil {
+	device := a.device
+	if device == nil {
 		return err
 	}
-	return errors.Join(err, a.device.Close())
+	a.device = nil
+	return errors.Join(err, device.Close())
 }
 
 // whileBusy repeats try while the tape is changing hands.

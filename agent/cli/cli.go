@@ -26,6 +26,10 @@ type Program struct {
 	Init *cobra.Command // `peep init`
 	Run  *cobra.Command // `peep run`
 	Home string         // the home folder; set by the time that a command runs
+
+	// Call runs an agent.Command in whichever process holds the tape: a running
+	// peep, or else this one. Its value is decoded into result, unless that is nil.
+	Call func(ctx context.Context, command string, args, result any) error
 }
 
 // Group makes a command that only holds others, and refuses any that it lacks.

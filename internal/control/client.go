@@ -49,6 +49,15 @@ func (c *Client) Close() error {
 	return c.conn.Close()
 }
 
+// Call runs a plugin's command, and decodes its value into result, unless that is nil.
+func (c *Client) Call(command string, args, result any) error {
+	value, err := call(c, command, args, func(json.RawMessage) {})
+	if err != nil || value == nil || result == nil {
+		return err
+	}
+	return json.Unmarshal(value, result)
+}
+
 // call runs a command. Its interim values, of type T like its result, go to progress.
 func call[T any](c *Client, command string, args any, progress func(T)) (result T, err error) {
 	req := request{Command: command}
