@@ -1,0 +1,132 @@
+package skills
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"example.com/peep/internal/layer"
+	"example.com/peep/internal/textfile"
+)
+
+const (
+	maxSkills = 256      // folders on one shelf
+	maxFile   = 64 << 10 // bytes in a SKILL.md, or in a file that it refers to
+)
+
+// shelf is a folder of skills.
+type shelf struct {
+	origin string
+	folder fs.FS
+	dir    string // its path, if it is on disk
+
+	mu    sync.Mutex
+	known map[string]skill // as of the last scan, by folder
+}
+
+// skill is one folder of a shelf.
+type skill struct {
+	document
+	name   string
+	shelf  *shelf
+	folder string
+	size   int64 // of its SKILL.md
+	edited time.Time
+	broken error
+	lacks  string // what it requires and the last scan did not find
+}
+
+// excuse says why the skill cannot be used, if it cannot.
+func (s skill) excuse() string {
+	switch {
+	case s.broken != nil:
+		return "is broken: " + s.broken.Error()
+	case s.lacks != "":
+		return "is off: it needs " + s.lacks
+	}
+	return ""
+}
+
+// scan gives the shelf's skills. Of the sound ones, it reads only those that changed.
+func (sh *shelf) scan() (skills []skill) {
+	sh.mu.Lock()
+	defer sh.mu.Unlock()
+	entries, err := fs.ReadDir(sh.folder, ".")
+	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return e.Type().IsRegular() || hidden(e.Name()) })
+	if len(entries) > maxSkills {
+		entries, err = entries[:maxSkills], fmt.Errorf("only the first %d of its %d skills are read: remove some", maxSkills, len(entries))
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		skills = append(skills, skill{name: "skills/", shelf: sh, broken: err})
+	}
+	known := make(map[string]skill, len(entries))
+	for _, e := range entries {
+		s := skill{name: strings.ToLower(e.Name()), shelf: sh, folder: e.Name()}
+		s.broken = s.within(func(files fs.FS) error { return s.load(files, sh.known[s.folder]) })
+		s.lacks = s.needs.lacking()
+		skills, known[s.folder] = append(skills, s), s
+	}
+	sh.known = known
+	return skills
+}
+
+func hidden(name string) bool { return strings.HasPrefix(name, ".") }
+
+func (s *skill) load(files fs.FS, before skill) error {
+	name, info, err := layer.Find(files, "SKILL.md")
+	if errors.Is(err, fs.ErrNotExist) {
+		return errors.New("its folder has no SKILL.md: write one, or remove the folder")
+	} else if err != nil {
+		return err
+	}
+	s.size, s.edited = info.Size(), info.ModTime()
+	if before.description != "" && before.size == s.size && before.edited.Equal(s.edited) {
+		s.document = before.document
+		return nil
+	}
+	if s.document, err = s.parse(files, name); !s.always {
+		s.body = "" // most are never asked for
+	}
+	return err
+}
+
+func (s skill) parse(files fs.FS, name string) (document, error) {
+	text, err := textfile.Read(files, name, maxFile)
+	if err != nil {
+		return document{}, err
+	}
+	doc, err := parse(text)
+	doc.body = strings.ReplaceAll(doc.body, "{baseDir}", s.baseDir())
+	return doc, err
+}
+
+// within gives use the skill's files. Neither ".." nor a link leads out of them.
+func (s skill) within(use func(fs.FS) error) error {
+	if s.shelf.dir == "" {
+		files, err := fs.Sub(s.shelf.folder, s.folder)
+		if err != nil {
+			return err
+		}
+		return use(files)
+	}
+	root, err := os.OpenRoot(s.baseDir() + "/.") // the dot keeps a pipe from being opened
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	return use(root.FS())
+}
+
+// baseDir is where a shell would find the skill's scripts.
+func (s skill) baseDir() string {
+	if s.shelf.dir == "" {
+		return "."
+	}
+	return filepath.Join(s.shelf.dir, s.folder)
+}

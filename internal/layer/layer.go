@@ -1,0 +1,78 @@
+// Package layer has what the plugins share that make a prompt's layers from a
+// user's files.
+package layer
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"sort"
+	"strings"
+
+	"example.com/peep/agent"
+	"example.com/peep/internal/tokens"
+)
+
+// Style names the layer that closes the system prompt.
+const Style = "style"
+
+// Context is the size of the model's context in tokens. Ask at each turn: the
+// model's plugin may be set up later, and may learn better.
+func Context(host *agent.Host) int {
+	if limit, ok := agent.Lookup[tokens.Limit](host); ok {
+		return limit()
+	}
+	return 32000
+}
+
+// Clip shortens text to at most room tokens. It keeps whole lines, unless that
+// would waste half of the room.
+func Clip(text string, room int) string {
+	if tokens.Text(text) <= room {
+		return text
+	}
+	runes := []rune(text)
+	text = string(runes[:sort.Search(len(runes), func(n int) bool { return tokens.Text(string(runes[:n+1])) > room })])
+	if end := strings.LastIndexByte(text, '\n'); end > len(text)/2 {
+		return text[:end]
+	}
+	return text
+}
+
+// Find looks in a folder for a regular file of that name, in any letter case.
+// Reading anything else, such as a pipe, could hold up a turn for good.
+func Find(folder fs.FS, name string) (string, fs.FileInfo, error) {
+	info, err := fs.Stat(folder, name)
+	if errors.Is(err, fs.ErrNotExist) {
+		entries, _ := fs.ReadDir(folder, ".") // without a list, the first error stands
+		if i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), name) }); i >= 0 {
+			name = entries[i].Name()
+			if info, err = fs.Stat(folder, name); errors.Is(err, fs.ErrNotExist) {
+				err = fmt.Errorf("%s is a link that leads nowhere", name)
+			}
+		}
+	}
+	if err == nil && !info.Mode().IsRegular() {
+		err = fmt.Errorf("%s is not a regular file", name)
+	}
+	return name, info, err
+}
+
+// Report sets a part's line in the health list: failed if it has faults, and
+// with its notes after them. A part that never had either is not listed.
+func Report(host *agent.Host, part string, faults, notes []string) {
+	const most = 5
+	lines := slices.Concat(faults, notes)
+	if len(lines) == 0 && !slices.ContainsFunc(host.Status().Health, func(h agent.Health) bool { return h.Part == part }) {
+		return
+	}
+	if len(lines) > most {
+		lines = append(lines[:most], fmt.Sprintf("and %d more", len(lines)-most))
+	}
+	condition := agent.OK
+	if len(faults) > 0 {
+		condition = agent.Failed
+	}
+	host.Report(part, condition, strings.Join(lines, "; "))
+}
