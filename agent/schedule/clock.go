@@ -1,0 +1,31 @@
+package schedule
+
+import (
+	"context"
+	"time"
+)
+
+// clock is what the system knows of time besides the wall clock.
+type clock interface {
+	// uptime names this boot and says how long it has lasted. It never steps.
+	uptime() (boot string, up time.Duration)
+	// watch calls stepped whenever the wall clock may have been set, until ctx ends.
+	watch(ctx context.Context, stepped func()) error
+}
+
+// moment is a point in time by both clocks.
+type moment struct {
+	Wall time.Time     `json:"wall"`
+	Boot string        `json:"boot"`
+	Up   time.Duration `json:"up"`
+}
+
+func (p *plugin) now() moment {
+	boot, up := p.clock.uptime()
+	return moment{p.host.Now().Round(0), boot, up} // without Go's monotonic reading, which would hide a step
+}
+
+func (m moment) add(d time.Duration) moment { return moment{m.Wall.Add(d), m.Boot, m.Up + d} }
+
+// unset reports whether t is from a clock that cannot be right. One that passes may still be behind.
+func unset(t time.Time) bool { return t.Year() < 2025 }

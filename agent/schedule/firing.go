@@ -1,0 +1,144 @@
+package schedule
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"example.com/peep/agent"
+)
+
+const (
+	headStart = time.Second      // for the channels that show notices to come up
+	patience  = 3 * time.Second  // how long a ring waits for its turn
+	retry     = 30 * time.Second // after a full queue or a full disk
+	lateAfter = time.Minute
+)
+
+// firing is one occurrence of a job, on its way to its author.
+type firing struct {
+	job      job
+	due      time.Time
+	msg      agent.Message
+	withdraw context.CancelFunc // takes its turn out of the queue
+	taken    atomic.Bool
+	fault    string // under the plugin's lock
+
+	// The turn's hooks set these, to be read once it has ended.
+	ran, stored bool
+}
+
+// take is true for one of the turn, a ring that is tired of waiting for it,
+// and a tool that changes the job.
+func (f *firing) take() bool { return f.taken.CompareAndSwap(false, true) }
+
+type firingKey struct{}
+
+// start fires a job. Its turn joins the queue once before is closed, and it
+// returns the same signal for the job after it.
+func (p *plugin) start(ctx context.Context, work *sync.WaitGroup, j job, now moment, before <-chan struct{}) chan struct{} {
+	f := &firing{job: j, msg: j.Author}
+	f.due, _ = j.due(now)
+	f.msg.Origin, f.msg.Text, f.msg.Background, f.msg.FollowUp = name+"/"+j.id, j.request(), true, true
+	turn, withdraw := context.WithCancel(context.WithValue(ctx, firingKey{}, f))
+	f.withdraw, p.firing[j.id] = withdraw, f
+	queued := make(chan struct{})
+	work.Go(func() {
+		defer withdraw()
+		<-before
+		ticket, err := p.host.Submit(turn, f.msg)
+		close(queued)
+		ended := make(chan error, 1)
+		work.Go(func() {
+			if ticket != nil {
+				_, err = ticket.Wait()
+			}
+			ended <- err
+		})
+		if j.Kind == task {
+			p.awaitTask(turn, f, <-ended)
+		} else {
+			p.awaitRing(ctx, f, ended)
+		}
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		delete(p.firing, j.id)
+		p.wake()
+	})
+	return queued
+}
+
+// awaitRing rings without the turn if that is slow to come, refused, or fails.
+func (p *plugin) awaitRing(ctx context.Context, f *firing, ended <-chan error) {
+	select {
+	case err := <-ended:
+		if ctx.Err() == nil && f.take() || f.ran && err != nil {
+			p.ringNow(ctx, f)
+		}
+		p.paid(f)
+	case <-time.After(patience):
+		if f.take() {
+			p.ringNow(ctx, f) // the turn still comes, in silence, so that the tape has it
+			<-ended
+			return
+		}
+		if err := <-ended; f.ran && err != nil {
+			p.ringNow(ctx, f)
+		}
+		p.paid(f)
+	}
+}
+
+func (p *plugin) ringNow(ctx context.Context, f *firing) {
+	p.host.Deliver(ctx, f.msg, p.late(f.due)+f.job.ring(f.due, p.host.Device.Language))
+	for {
+		err := p.advance(f, p.host.Save)
+		if err == nil || !p.holdBack(ctx, f, err) {
+			return
+		}
+	}
+}
+
+// awaitTask leaves a task that never began to be fired again, and owns up to one that failed.
+func (p *plugin) awaitTask(ctx context.Context, f *firing, err error) {
+	switch {
+	case err == nil || ctx.Err() != nil && !f.ran:
+	case !f.ran:
+		p.holdBack(ctx, f, err)
+	case !errors.Is(err, context.Canceled) && ctx.Err() == nil:
+		p.host.Deliver(ctx, f.msg, taskFailed.In(p.host.Device.Language, f.job.Text, err))
+	}
+	p.paid(f)
+}
+
+// holdBack lists a fault, and reports whether the time has come to try again.
+func (p *plugin) holdBack(ctx context.Context, f *firing, err error) bool {
+	p.mu.Lock()
+	f.fault = "a " + string(f.job.Kind) + " is held up: " + err.Error()
+	p.mu.Unlock()
+	p.wake()
+	return sleep(ctx, retry)
+}
+
+// advance gives the job's next state to commit, unless it has changed since it came due.
+func (p *plugin) advance(f *firing, commit func(key string, v any) error) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	a, err := p.agenda()
+	if !slices.ContainsFunc(a.jobs, f.job.same) {
+		return err
+	}
+	return commit(jobKey+f.job.id, record(f.job.after(a.now)))
+}
+
+// late is the mark for something that was due then, or nothing if it is on time.
+func (p *plugin) late(due time.Time) string {
+	now, language := p.host.Now(), p.host.Device.Language
+	if now.Sub(due) < lateAfter || unset(due) {
+		return ""
+	}
+	return lateMark.In(language, date(due.In(now.Location()), now, language))
+}

@@ -1,0 +1,84 @@
+// Package schedule keeps appointments: timers, alarms and reminders, which
+// ring with no model, and tasks, whose prompt runs as a turn. [Heartbeat] does
+// the standing tasks of HEARTBEAT.md.
+//
+// The tape's records are the only copy of the jobs. A job stores what was
+// asked and when, and its due time is worked out from those at each look, so
+// that it follows the time zone and survives a clock that was wrong.
+package schedule
+
+import (
+	"context"
+	"sync"
+
+	"example.com/peep/agent"
+	"example.com/peep/agent/slash"
+)
+
+const name = "schedule"
+
+// New returns the plugin. It goes after recovery in the list, and ahead of any
+// plugin that needs the network to load a turn's state.
+func New() agent.Plugin { return newPlugin(systemClock()) }
+
+type plugin struct {
+	host    *agent.Host
+	clock   clock
+	tools   []agent.Tool
+	changed chan struct{} // has the channel look at the jobs again
+
+	mu     sync.Mutex         // held from reading a job to committing it
+	firing map[string]*firing // by the job's id
+}
+
+func newPlugin(c clock) *plugin {
+	p := &plugin{clock: c, changed: make(chan struct{}, 1), firing: map[string]*firing{}}
+	p.tools = []agent.Tool{p.timerTool(), p.scheduleTool()}
+	return p
+}
+
+func (*plugin) Name() string          { return name }
+func (p *plugin) Tools() []agent.Tool { return p.tools }
+
+func (p *plugin) Setup(host *agent.Host) error {
+	p.host = host
+	slash.Add(host, slash.Command{
+		Name: "timers", Help: "list timers, alarms, reminders and scheduled tasks", Level: agent.Household,
+		Run: func(context.Context, *agent.Turn, string) (string, error) {
+			a, err := p.agenda()
+			return a.String(), err
+		},
+	})
+	return nil
+}
+
+func (p *plugin) Channels() ([]agent.Channel, error) {
+	return []agent.Channel{{Name: name, Run: p.run}}, nil
+}
+
+func (p *plugin) Commands() []agent.Command {
+	return []agent.Command{{Name: "timers", Run: func(context.Context, func(any) error, func(any)) (any, error) {
+		a, err := p.agenda()
+		return a.rows(), err
+	}}}
+}
+
+func (p *plugin) wake() {
+	select {
+	case p.changed <- struct{}{}:
+	default:
+	}
+}
+
+// report puts a fault in the health list, or with "" takes the last one back.
+func report(host *agent.Host, part, fault string) {
+	if fault != "" {
+		host.Report(part, agent.Failed, fault)
+		return
+	}
+	for _, h := range host.Status().Health {
+		if h.Part == part {
+			host.Report(part, agent.OK, "")
+		}
+	}
+}
