@@ -1,38 +1,31 @@
-// Package model is the plugin that puts requests to an OpenAI-style server.
+// Package model is the plugin that puts requests to OpenAI-style servers: the
+// first of a chain that is up, and the next when that one fails.
 package model
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"os"
-	"strings"
+	"sync"
 	"time"
 
 	"example.com/peep/agent"
-	"example.com/peep/internal/remote"
+	"example.com/peep/agent/slash"
+	"example.com/peep/internal/tokens"
 )
-
-const defaultTimeout = time.Minute // a local server may first have to load the model
 
 var errUnset = errors.New("no model is set: run `peep init`, or export OPENAI_API_KEY (and OPENAI_BASE_URL for another provider)")
 
-// New returns the plugin.
-func New() agent.Plugin { return &plugin{config: settings{Context: 32000, Timeout: defaultTimeout}} }
-
-type settings struct {
-	address
-	Context  int           `range:"512,10000000"` // tokens
-	Timeout  time.Duration `range:"10ms,1h"`      // the longest that a server may be silent
-	Fallback []address
-}
-
-type address struct{ URL, Key, Name string }
+// New returns the plugin. It provides [tokens.Limit], and leaves it to others to keep a request within that.
+func New() agent.Plugin { return &plugin{config: defaults(), sleep: sleep} }
 
 type plugin struct {
-	config  settings
-	host    *agent.Host
-	servers []*server // in the order that they are tried
+	config     settings
+	host       *agent.Host
+	sleep      func(context.Context, time.Duration) error
+	configured []*server
+
+	mu      sync.Mutex
+	servers []*server // the chain, with the owner's choice first
 }
 
 func (*plugin) Name() string  { return "model" }
@@ -40,70 +33,67 @@ func (p *plugin) Config() any { return &p.config }
 
 func (p *plugin) Setup(host *agent.Host) error {
 	p.host = host
-	main := p.config.withEnvironment()
-	if main.URL == "" {
-		host.Report(p.Name(), agent.Failed, errUnset.Error())
-		return nil
-	}
-	first, err := newServer(main, "model", p.config.Timeout)
-	if err != nil {
-		return err
-	}
-	p.servers = []*server{first}
-	for _, a := range p.config.Fallback {
-		if a.URL = cmp.Or(a.URL, main.URL); remote.SameOrigin(a.URL, main.URL) {
-			a.Key = cmp.Or(a.Key, main.Key)
-		}
-		s, err := newServer(a, "model.fallback", p.config.Timeout)
+	agent.Provide[tokens.Limit](host, p.limit)
+	slash.Add(host, slash.Command{Name: "model", Args: "[NAME]", Help: "list the models, or switch to one", Level: agent.Household, Run: p.command})
+	for _, a := range p.config.addresses() {
+		s, err := newServer(a, p.config.Timeout, host.Now)
 		if err != nil {
 			return err
 		}
-		p.servers = append(p.servers, s)
+		p.configured = append(p.configured, s)
 	}
-	agent.Provide(host, first.Server) // speech goes there too, unless it is set
-	host.Report(p.Name(), agent.OK, first.Host()+", not asked yet")
+	if len(p.configured) == 0 {
+		host.Report(p.Name(), agent.Failed, errUnset.Error())
+		return nil
+	}
+	agent.Provide(host, p.configured[0].Server) // speech goes there too, unless it is set
+	if err := errors.Join(p.loadChoice(), p.loadSizes()); err != nil {
+		host.Log.Warn("starting from the config alone", "err", err)
+	}
+	host.Report(p.Name(), agent.OK, p.chain()[0].Host()+", not asked yet")
 	return nil
 }
 
-// withEnvironment fills in what the config leaves out. The environment's key
-// goes only to the environment's server.
-func (a address) withEnvironment() address {
-	base, key := strings.TrimSpace(os.Getenv("OPENAI_BASE_URL")), os.Getenv("OPENAI_API_KEY")
-	usual := cmp.Or(base, remote.Providers()[0].URL)
-	if a.URL == "" && base+key+a.Key != "" {
-		a.URL = usual
-	}
-	if a.Key == "" && remote.SameOrigin(a.URL, usual) {
-		a.Key = key
-	}
-	return a
+func (p *plugin) chain() []*server {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.servers
 }
 
-// Complete tries each server in turn, until one answers or has begun to.
 func (p *plugin) Complete(ctx context.Context, req agent.Request, say func(string)) (agent.Response, error) {
-	if len(p.servers) == 0 {
+	if len(p.configured) == 0 {
 		return agent.Response{}, errUnset
 	}
-	req = fit(req, p.config.Context)
-	var failures error
-	for _, s := range p.servers {
-		resp, err := s.complete(ctx, req, say)
-		switch {
-		case err == nil && failures == nil:
-			p.host.Report(p.Name(), agent.OK, resp.Model+" at "+s.Host())
-			return resp, nil
-		case err == nil:
-			p.host.Report(p.Name(), agent.Failed, oneLine(failures)+" (a fallback answered)")
-			return resp, nil
-		case ctx.Err() != nil:
-			return resp, err
-		}
-		if failures = errors.Join(failures, err); resp.Text != "" {
-			break // what was said cannot be taken back
-		}
+	resp, by, err := p.fallThrough(ctx, req, say)
+	switch {
+	case err == nil:
+		p.report(by)
+	case ctx.Err() == nil && !errors.Is(err, agent.ErrOverflow): // neither is the server's fault
+		p.host.Report(p.Name(), agent.Failed, err.Error())
 	}
-	p.host.Report(p.Name(), agent.Failed, oneLine(failures))
-	return agent.Response{}, failures
+	return resp, err
 }
 
-func oneLine(err error) string { return strings.ReplaceAll(err.Error(), "\n", "; ") }
+// report says who answered, and what is amiss with that one or those ahead of it.
+func (p *plugin) report(by *server) {
+	var amiss error
+	for _, s := range p.chain() {
+		if s == by {
+			break
+		}
+		amiss = both(amiss, s.state().failure)
+	}
+	switch cut := by.state().cut; {
+	case amiss != nil:
+		p.host.Report(p.Name(), agent.Failed, both(amiss, cut).Error()+" (a fallback answered"+p.notes(by)+")")
+	case cut != nil:
+		p.host.Report(p.Name(), agent.Failed, cut.Error())
+	default:
+		p.host.Report(p.Name(), agent.OK, by.String()+p.notes(by))
+	}
+}
+
+// SaveState stores, with the reply, what the turn changed.
+func (p *plugin) SaveState(_ context.Context, t *agent.Turn) error {
+	return errors.Join(p.saveChoice(t), p.saveSizes(t))
+}

@@ -1,7 +1,6 @@
 package model
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"example.com/peep/agent"
 	"example.com/peep/agent/cli"
@@ -35,7 +35,7 @@ func (*plugin) Onboard(ctx context.Context, iv *cli.Interview) error {
 		}
 		iv.Say("Trying %s ...", s.Host())
 		hello := agent.Request{Entries: []tape.Entry{{Kind: tape.Message, Role: tape.User, Text: "Say hello in two words."}}}
-		if _, err := s.complete(ctx, hello, func(string) {}); err != nil {
+		if _, err := s.ask(ctx, hello, func(string) {}, forever); err != nil {
 			return err
 		}
 		iv.Say("The model answers.")
@@ -61,7 +61,7 @@ func choose(providers []remote.Provider, answer string) (remote.Provider, error)
 }
 
 func askAddress(ctx context.Context, iv *cli.Interview, p remote.Provider) (*server, error) {
-	a := address{URL: p.URL}
+	a := address{URL: p.URL, section: "model"}
 	if p.Model == "" {
 		a.URL = iv.Ask("Its address, usually ending in /v1", p.URL)
 	}
@@ -82,16 +82,14 @@ func askAddress(ctx context.Context, iv *cli.Interview, p remote.Provider) (*ser
 	if a.Key, err = config.Expand(a.Key); err != nil {
 		return nil, err
 	}
-	s, err := newServer(a, "model", defaultTimeout)
+	s, err := newServer(a, defaults().Timeout, time.Now)
 	if err != nil {
 		return nil, err
 	}
 	if p.Model == "" {
 		p.Model = s.firstModel(ctx)
 	}
-	name := iv.Ask("Model", p.Model)
-	iv.Set("model.name", name)
-	s.guessed = name == ""
-	s.name.Store(cmp.Or(name, s.name.Load().(string)))
-	return s, nil
+	a.Name = iv.Ask("Model", p.Model)
+	iv.Set("model.name", a.Name)
+	return newServer(a, s.timeout, s.now)
 }

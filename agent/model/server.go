@@ -3,89 +3,160 @@ package model
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"net/http"
-	"slices"
 	"strings"
-	"sync/atomic"
+	"sync"
 	"time"
 
-	"github.com/sashabaranov/go-openai"
-
 	"example.com/peep/agent"
+	"example.com/peep/agent/model/internal/wire"
 	"example.com/peep/internal/remote"
 )
 
-// longestRequest ends an answer that never falls silent and never stops.
-const longestRequest = 10 * time.Minute
+const (
+	longestRequest = 10 * time.Minute // ends an answer that never falls silent and never stops
+	lessonsLast    = time.Hour        // a server may be mended, and nobody restarts peep
+	listTimeout    = 5 * time.Second
+)
 
 // server is one model on one server.
 type server struct {
 	remote.Server
-	timeout time.Duration
-	name    atomic.Value // string
+	given   wire.Dialect // by the config and the table
 	guessed bool         // nobody named the model
+	timeout time.Duration
+	now     func() time.Time
+
+	mu     sync.Mutex
+	learnt state
 }
 
-func newServer(a address, section string, timeout time.Duration) (*server, error) {
-	provider, _ := remote.ProviderOf(a.URL)
-	s := &server{
-		Server:  remote.Server{URL: a.URL, Key: strings.TrimSpace(a.Key), Section: section},
-		timeout: timeout,
-		guessed: a.Name == "" && provider.Model == "",
+// state is what peep has learnt of a server.
+type state struct {
+	dialect wire.Dialect
+	lessons spell // while the dialect's changes hold
+
+	failure error // of the last request
+	strikes int   // failures in a row
+	down    spell
+
+	size    int   // of its context in tokens, if it has told
+	sized   spell // while there is no need to ask again
+	unsaved bool
+	cut     error // if it cut the last prompt
+}
+
+// spell is a stretch of time. A clock that is set back ends it, and does not prolong it.
+type spell struct {
+	from   time.Time
+	length time.Duration
+}
+
+func (s spell) holds(now time.Time) bool { return !now.Before(s.from) && now.Sub(s.from) < s.length }
+
+func newServer(a address, timeout time.Duration, now func() time.Time) (*server, error) {
+	d, err := a.dialect()
+	if err != nil {
+		return nil, err
 	}
-	s.name.Store(cmp.Or(a.Name, provider.Model, remote.Providers()[0].Model))
+	s := &server{Server: remote.Server{URL: a.URL, Key: strings.TrimSpace(a.Key), Section: a.section}, timeout: timeout, now: now}
+	s.guessed, d.Model = d.Model == "", cmp.Or(d.Model, remote.Providers()[0].Model)
+	s.given, s.learnt.dialect = d, d
 	return s, s.Validate()
 }
 
-func (s *server) complete(ctx context.Context, req agent.Request, say func(string)) (agent.Response, error) {
-	resp, err := s.stream(ctx, req, say)
-	// A server with one model takes any name. One that minds is asked what it has.
-	if refusal, ok := errors.AsType[*remote.Error](err); ok && s.guessed && refusal.Status == http.StatusNotFound {
-		if name := s.firstModel(ctx); name != "" && s.name.Swap(name) != name {
-			return s.stream(ctx, req, say)
+func (s *server) String() string { return s.state().dialect.Model + " at " + s.Host() }
+
+// id names the server in records, as it was configured.
+func (s *server) id() string { return s.given.Model + "@" + s.Host() }
+
+func (s *server) state() state {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.learnt
+}
+
+func (s *server) learn(edit func(*state)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	edit(&s.learnt)
+}
+
+// dialect is the given one, less what the server has refused of late.
+func (s *server) dialect() wire.Dialect {
+	st := s.state()
+	if st.lessons.holds(s.now()) {
+		return st.dialect
+	}
+	d := s.given
+	d.Model = st.dialect.Model
+	if d.Provider == "" {
+		d.Quirks, _ = wire.Named(st.dialect.Provider)
+	}
+	return d
+}
+
+// ask makes a request, and makes it again at once for as long as the server
+// names something to change. Patience bounds its silence until it says something.
+func (s *server) ask(ctx context.Context, req agent.Request, say func(string), patience time.Duration) (wire.Result, error) {
+	d, listed := s.dialect(), false
+	for {
+		r, err := s.stream(ctx, d, req, say, patience)
+		var again bool
+		if d.Provider == "" && r.Provider != "" {
+			d.Quirks, _ = wire.Named(r.Provider)
+		}
+		if err != nil && r.Text == "" {
+			d, again = d.Without(r.Refusal, req)
+		}
+		// A server with one model takes any name. One that minds is asked what it has.
+		if !again && s.guessed && !listed && r.Refusal.Status == http.StatusNotFound {
+			name := cmp.Or(s.firstModel(ctx), d.Model)
+			d.Model, again, listed = name, name != d.Model, true
+		}
+		s.learn(func(st *state) {
+			if st.dialect = d; again {
+				st.lessons = spell{s.now(), lessonsLast}
+			}
+		})
+		if !again {
+			return r, err
 		}
 	}
-	return resp, err
 }
 
-// firstModel is the first chat model that the server lists, if it lists any.
-func (s *server) firstModel(ctx context.Context) string {
-	ctx, cancel := context.WithTimeout(ctx, s.timeout)
-	defer cancel()
-	list, _ := s.OpenAI(&exchange{}).ListModels(ctx)
-	if i := slices.IndexFunc(list.Models, func(m openai.Model) bool { return !strings.Contains(m.ID, "embed") }); i >= 0 {
-		return list.Models[i].ID
-	}
-	return ""
-}
-
-// stream makes one request. After a failure, the response holds what was said.
-func (s *server) stream(ctx context.Context, req agent.Request, say func(string)) (agent.Response, error) {
+func (s *server) stream(ctx context.Context, d wire.Dialect, req agent.Request, say func(string), patience time.Duration) (wire.Result, error) {
 	limit := max(longestRequest, 2*s.timeout)
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("%s server %s was still answering after %s: ask for less", s.Section, s.Host(), limit))
 	defer cancel()
 	ctx, alive, stop := remote.Watch(ctx, s.timeout)
 	defer stop()
+	ctx, impatient := context.WithCancelCause(ctx)
+	defer impatient(nil)
+	standby := time.AfterFunc(patience, func() { impatient(remote.Impatience(patience)) })
+	defer standby.Stop()
 
-	x, answer := &exchange{}, &answer{model: s.name.Load().(string), say: say, byIndex: map[int]int{}}
-	chunks, err := s.OpenAI(x).CreateChatCompletionStream(ctx, chatRequest(answer.model, req))
+	said := false
+	r, err := d.Ask(ctx, s.Server, req, wire.Listener{
+		Say: func(text string) { said = true; standby.Stop(); say(text) }, // no other can take over now
+		Alive: func() {
+			if alive(); !said {
+				standby.Reset(patience)
+			}
+		},
+	})
 	if err != nil {
-		return agent.Response{}, s.Explain(ctx, err)
+		return r, s.Explain(ctx, err)
 	}
-	defer chunks.Close()
-	for err == nil {
-		var chunk []byte
-		if chunk, err = chunks.RecvRaw(); err == nil {
-			alive()
-			err = answer.add(chunk)
-		}
-	}
-	// go-openai gives io.EOF for a stream that was cut, too.
-	if !errors.Is(err, io.EOF) || !x.done && !answer.finished {
-		return agent.Response{Text: answer.text.String()}, s.Explain(ctx, err)
-	}
-	return answer.response(), nil
+	return r, nil
 }
+
+func (s *server) models(ctx context.Context) []string {
+	ctx, cancel := context.WithTimeout(ctx, listTimeout)
+	defer cancel()
+	return wire.Models(ctx, s.Server)
+}
+
+// firstModel is the first chat model that the server lists, if it lists any.
+func (s *server) firstModel(ctx context.Context) string { return cmp.Or(s.models(ctx)...) }

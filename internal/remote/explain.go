@@ -54,6 +54,9 @@ func (s Server) diagnose(err error, status int, said string) (cause, fix string)
 	case status != 0:
 		return "refused the request " + answer, fmt.Sprintf("check the %s settings", s.Section)
 	}
+	if impatience, ok := errors.AsType[Impatience](err); ok {
+		return impatience.Error(), "check that it is well, or raise model.patience"
+	}
 	if silence, ok := errors.AsType[Silence](err); ok {
 		return silence.Error(), fmt.Sprintf("check that it is well, or raise %s.timeout", s.Section)
 	}

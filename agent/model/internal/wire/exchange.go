@@ -1,4 +1,4 @@
-package model
+package wire
 
 import (
 	"bufio"
@@ -7,36 +7,53 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"maps"
 	"net/http"
 
 	"example.com/peep/internal/remote"
 )
 
 const (
-	maxBody  = 64 << 20 // a stream spends some 200 bytes on each token
-	maxChunk = 1 << 20
+	maxBody    = 64 << 20 // a stream spends some 200 bytes on each token
+	maxChunk   = 1 << 20
+	maxRefusal = 64 << 10
 )
 
-// exchange carries one request for go-openai, and hands it the reply in the one
-// form that it reads well.
+// exchange carries one request for go-openai. It adds to the body what that
+// has no fields for, keeps what it would lose of a failure, and hands it the
+// reply in the one form that it reads well.
 type exchange struct {
-	body    io.Closer
+	body Fields // the dialect's own
+	over Fields // laid over all else; a nil value takes a field out
+
+	status int
+	header http.Header
+	words  string // the body of a failure
+
+	reply   io.Closer
 	lines   *bufio.Scanner
 	pending bytes.Buffer
 	done    bool // the server marked the end of its stream
 }
 
 func (x *exchange) Do(req *http.Request) (*http.Response, error) {
+	req, err := x.amend(req)
+	if err != nil {
+		return nil, err
+	}
 	resp, err := remote.HTTP.Do(req)
 	if err != nil {
 		return nil, err
 	}
-	if resp.StatusCode != http.StatusOK || req.Method != http.MethodPost {
-		resp.Body = http.MaxBytesReader(nil, resp.Body, maxChunk)
+	x.status, x.header = resp.StatusCode, resp.Header
+	if resp.StatusCode != http.StatusOK {
+		defer resp.Body.Close()
+		words, _ := io.ReadAll(io.LimitReader(resp.Body, maxRefusal)) // the status says enough
+		x.words, resp.Body = string(words), io.NopCloser(bytes.NewReader(words))
 		return resp, nil
 	}
 	body := bufio.NewReader(http.MaxBytesReader(nil, resp.Body, maxBody))
-	x.body, x.lines, resp.Body = resp.Body, bufio.NewScanner(body), x
+	x.reply, x.lines, resp.Body = resp.Body, bufio.NewScanner(body), x
 	x.lines.Buffer(nil, maxChunk)
 	switch first, _ := body.Peek(1); string(first) {
 	case "{": // some servers answer in one piece, whatever was asked
@@ -53,6 +70,29 @@ func (x *exchange) Do(req *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	return resp, nil
+}
+
+func (x *exchange) amend(req *http.Request) (*http.Request, error) {
+	var given map[string]json.RawMessage
+	if err := json.NewDecoder(req.Body).Decode(&given); err != nil {
+		return nil, err
+	}
+	fields := Fields{}
+	for key, value := range given {
+		fields[key] = value
+	}
+	maps.Copy(fields, x.body)
+	maps.Copy(fields, x.over)
+	maps.DeleteFunc(fields, func(_ string, value any) bool { return value == nil })
+	body, err := json.Marshal(fields)
+	if err != nil {
+		return nil, err
+	}
+	amended, err := http.NewRequestWithContext(req.Context(), req.Method, req.URL.String(), bytes.NewReader(body))
+	if err == nil {
+		amended.Header = req.Header
+	}
+	return amended, err
 }
 
 // Read gives only the data lines, each one whole. go-openai would lose a last
@@ -83,4 +123,4 @@ func (x *exchange) queue(data []byte) {
 	x.pending.WriteByte('\n')
 }
 
-func (x *exchange) Close() error { return x.body.Close() }
+func (x *exchange) Close() error { return x.reply.Close() }
