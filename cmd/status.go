@@ -50,6 +50,7 @@ func (a *app) statusCommand() *cobra.Command {
 			for _, h := range status.Health {
 				fmt.Fprintf(w, "%s\t%s\t%s\n", h.Part, h.Condition, console.Printable(h.Detail))
 			}
+			fmt.Fprintf(w, "tokens\ttoday\t%d in, %d out\n", status.Tokens.In, status.Tokens.Out)
 		})
 	}
 	return cmd

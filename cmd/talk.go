@@ -1,19 +1,25 @@
 package cmd
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"io"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"example.com/peep/firmware"
 	"example.com/peep/internal/console"
+	"example.com/peep/internal/control"
 	"example.com/peep/tape"
 )
 
 // terminalSession is where the kernel puts what is typed, unless told otherwise.
 const terminalSession = "term:local"
+
+const sessionUsage = "the conversation to go on with (default " + terminalSession + ")"
 
 func sessionFlag(cmd *cobra.Command, session *tape.Session, usage string) *cobra.Command {
 	cmd.Flags().StringVarP((*string)(session), "session", "s", string(*session), usage)
@@ -21,71 +27,49 @@ func sessionFlag(cmd *cobra.Command, session *tape.Session, usage string) *cobra
 }
 
 func (a *app) askCommand() *cobra.Command {
-	var session tape.Session
-	return sessionFlag(&cobra.Command{
-		Use:     "ask TEXT",
-		Short:   "Print one reply",
-		Example: `  peep ask "What time is it?"`,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return errors.New(`there is nothing to ask: try peep ask "What time is it?"`)
-			}
-			return a.release(a.ask(cmd, session, strings.Join(args, " ")))
-		},
-	}, &session, "the conversation to go on with (default "+terminalSession+")")
+	var q control.Question
+	cmd := &cobra.Command{Use: "ask TEXT", Short: "Print one reply", Example: `  peep ask "What time is it?"`}
+	images := cmd.Flags().StringArray("image", nil, "a picture `file` to send with it; may be repeated")
+	cmd.Flags().BoolVar(&q.Wait, "wait", false, "if the conversation is busy, wait and do not steer it")
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		if q.Text = strings.Join(args, " "); len(args) == 0 {
+			return errors.New(`there is nothing to ask: try peep ask "What time is it?"`)
+		}
+		if q.Images, err = readImages(*images); err != nil {
+			return err
+		}
+		return a.release(console.Reply(cmd.OutOrStdout(), func(say func(string)) error { return a.ask(cmd.Context(), q, say)() }))
+	}
+	return sessionFlag(cmd, &q.Session, sessionUsage)
 }
 
-func (a *app) chatCommand() *cobra.Command {
-	var session tape.Session
-	return sessionFlag(&cobra.Command{
-		Use:   "chat",
-		Short: "Talk, a line at a time, until Ctrl-D",
-		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return a.release(a.chat(cmd, session)) },
-	}, &session, "the conversation to go on with (default "+terminalSession+")")
+func readImages(paths []string) (images [][]byte, _ error) {
+	room := control.MaxImages
+	for _, path := range paths {
+		f, err := os.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		image, err := io.ReadAll(io.LimitReader(f, int64(room)+1))
+		if err := errors.Join(err, f.Close()); err != nil {
+			return nil, err
+		}
+		if room -= len(image); room < 0 {
+			return nil, fmt.Errorf("%s takes the images past %d MiB: send fewer or smaller ones", path, control.MaxImages>>20)
+		}
+		images = append(images, image)
+	}
+	return images, nil
 }
 
 // ask connects anew for each message, so a chat outlives a restart of `peep run`.
-func (a *app) ask(cmd *cobra.Command, session tape.Session, text string) error {
-	client, err := a.connect(cmd.Context(), firmware.ForTalk)
-	if err != nil {
+func (a *app) ask(ctx context.Context, q control.Question, say func(string)) (wait func() error) {
+	client, err := a.connect(ctx, firmware.ForTalk)
+	return func() error {
+		if err == nil {
+			defer client.Close()
+			_, err = client.Ask(q, say)
+		}
 		return err
 	}
-	defer client.Close()
-	return console.Reply(cmd.OutOrStdout(), func(say func(string)) error {
-		_, err := client.Ask(session, text, say)
-		return err
-	})
-}
-
-func (a *app) chat(cmd *cobra.Command, session tape.Session) error {
-	client, err := a.connect(cmd.Context(), firmware.ForTalk) // to fail before anyone types
-	if err != nil {
-		return err
-	}
-	client.Close()
-
-	typed := console.IsTerminal(cmd.InOrStdin())
-	prompt := func(text string) {
-		if typed {
-			fmt.Fprint(cmd.ErrOrStderr(), text)
-		}
-	}
-	var failures int
-	prompt("> ")
-	for line, err := range console.Lines(cmd.Context(), cmd.InOrStdin()) {
-		if err == nil && line != "" {
-			err = a.ask(cmd, session, line)
-		}
-		if err != nil {
-			console.Complain(cmd.ErrOrStderr(), err)
-			failures++
-		}
-		prompt("> ")
-	}
-	prompt("\n")
-	if failures > 0 && !typed { // a script cannot see the complaints go by
-		return fmt.Errorf("%d of the messages got no reply", failures)
-	}
-	return nil
 }

@@ -7,12 +7,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"example.com/peep/agent"
+	"example.com/peep/internal/contain"
 	"example.com/peep/internal/control"
 	"example.com/peep/tape"
 )
@@ -132,7 +134,8 @@ func (d *Device) Run() error {
 	return nil
 }
 
-// Close lets go of the tape. Unless the device has stopped, it first waits for
+// Close closes the plugins that are an [io.Closer], and lets go of the tape.
+// Unless the device has stopped, it first waits for
 // the other processes that are using it.
 func (d *Device) Close() (err error) {
 	if d.server != nil {
@@ -141,6 +144,11 @@ func (d *Device) Close() (err error) {
 	d.stop(errStopping)
 	if d.kernel != nil {
 		d.kernel.Close()
+		for _, p := range slices.Backward(d.opts.Plugins) {
+			if closer, ok := p.(io.Closer); ok {
+				err = errors.Join(err, contain.Call(p.Name(), closer.Close))
+			}
+		}
 	}
 	return errors.Join(err, d.store.Close())
 }

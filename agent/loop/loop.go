@@ -1,5 +1,6 @@
 // Package loop answers a message by going back and forth between the model and
-// its tools until the model has nothing more to call.
+// its tools until the model has nothing more to call. It takes every turn that
+// reaches it, so it goes last among the plugins that answer.
 package loop
 
 import (
@@ -8,36 +9,65 @@ import (
 	"fmt"
 
 	"example.com/peep/agent"
+	"example.com/peep/internal/phrase"
 	"example.com/peep/internal/tool"
+	"example.com/peep/tape"
 )
 
+// maxCalls bounds the calls of one step.
+const maxCalls = 64
+
+var done = phrase.Phrase{EN: "Done.", ZH: "好了。"}
+
 // New returns the plugin.
-func New() agent.Plugin { return &plugin{config{Steps: 12}} }
+func New() agent.Plugin { return &plugin{config: config{Steps: 12}} }
 
 type config struct {
 	Steps int `range:"1,200"` // requests to the model in one turn
 }
 
-type plugin struct{ config config }
+type plugin struct {
+	config   config
+	language string
+	repeats  agent.Key[repeats]
+}
 
 func (*plugin) Name() string  { return "loop" }
 func (p *plugin) Config() any { return &p.config }
 
+func (p *plugin) Setup(host *agent.Host) error {
+	p.language = host.Device.Language
+	return nil
+}
+
 func (p *plugin) RunModel(ctx context.Context, t *agent.Turn) error {
-	for step := range p.config.Steps {
-		resp, err := ask(ctx, t)
+	for range p.config.Steps {
+		calls, err := ask(ctx, t)
 		if err != nil {
 			return err
 		}
-		if len(resp.Calls) == 0 {
-			if t.Record(); step == 0 && t.Reply == "" && !t.Message.Background {
-				return errors.New("the model's reply was empty: ask again, or try another model")
-			}
-			return nil
+		if len(calls) == 0 {
+			return p.conclude(t)
 		}
-		if _, err := tool.Run(ctx, t, resp.Calls...); err != nil {
+		if _, err := tool.Run(ctx, t, calls[:min(len(calls), maxCalls)]...); err != nil {
 			return err
+		}
+		if stuck := p.repeats.Get(t).stuck; stuck != "" {
+			t.Say(wentInCircles.In(p.language, stuck))
+			return nil
 		}
 	}
 	return fmt.Errorf("the model was still calling tools after %d steps: ask for less at once, or raise loop.steps", p.config.Steps)
+}
+
+// conclude sees to it that someone who waits is not met with silence.
+func (p *plugin) conclude(t *agent.Turn) error {
+	if t.Record(); t.Reply != "" || t.Message.Background {
+		return nil
+	}
+	if entries := t.Entries(); entries[len(entries)-1].Kind != tape.ToolResult || entries[len(entries)-1].Failed {
+		return errors.New("the model's reply was empty: ask again, or try another model")
+	}
+	t.Say(done.In(p.language))
+	return nil
 }

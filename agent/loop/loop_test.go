@@ -3,6 +3,7 @@ package loop_test
 import (
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -74,7 +75,11 @@ func TestPlainTurnCommitsTwice(t *testing.T) {
 }
 
 func TestStepLimit(t *testing.T) {
-	server, _, ask := start(t, slices.Repeat([]modeltest.Reply{modeltest.Call("look", "{}")}, 12)...)
+	var endless []modeltest.Reply
+	for i := range 12 {
+		endless = append(endless, modeltest.Call("look", strconv.Itoa(i)))
+	}
+	server, _, ask := start(t, endless...)
 	_, err := ask("for ever")
 	rig.WantError(t, err, "after 12 steps", "loop.steps")
 	rig.Equal(t, len(server.Requests()), 12)
@@ -92,6 +97,37 @@ func TestFailuresAreKeptAndNeverReplayed(t *testing.T) {
 	}
 	_, err := ask("again")
 	rig.Check(t, err)
-	rig.Equal(t, server.Requests()[3].Transcript(), []string{"user: hung up?\n\nempty?\n\nempty?\n\nagain"})
+	rig.Equal(t, server.Requests()[3].Transcript(), []string{
+		"user: hung up?", "assistant: (not answered)", "user: empty?", "assistant: (not answered)", "user: empty?", "assistant: (not answered)", "user: again",
+	})
 	rig.Equal(t, strings.Join(agenttest.Lines(t, store)[:2], "|"), "user: hung up?|assistant!: Half a rep")
+}
+
+func TestRepeatingCallIsWarnedThenStopped(t *testing.T) {
+	server, store, ask := start(t, modeltest.Call("look", `{"a":1,"b":2}`), modeltest.Call("absent", "{}", "absent", "{ }", "absent", "{}"),
+		modeltest.Call("absent", "{}", "absent", "{}", "look", "{}"))
+	reply, err := ask("go")
+	rig.Check(t, err)
+	rig.Equal(t, strings.HasPrefix(reply, "I stopped, because I kept calling absent"), true)
+	rig.Equal(t, strings.Count(strings.Join(server.Requests()[2].Transcript(), ""), "[warning"), 1)
+	rig.Equal(t, slices.Contains(agenttest.Lines(t, store), "tool_result look!: not run: the turn was stopped for repeating itself"), true)
+	rig.Equal(t, len(server.Requests()), 3)
+}
+
+func TestWrittenCallRunsAndIsNeverSaid(t *testing.T) {
+	server, _, ask := start(t,
+		modeltest.Say(`<think>{"name":"look","arguments":{"n":0}}</think>[mood:happy] Let me see. {"name":`, `"look","arguments":{"n":1}}`),
+		modeltest.Say("Done."))
+	reply, err := ask("go")
+	rig.Check(t, err)
+	rig.Equal(t, strings.Fields(reply), strings.Fields("Let me see. Done."))
+	rig.Equal(t, server.Requests()[1].Transcript()[1:], []string{`assistant: Let me see.<look {"n":1}>`, `tool: stored {"n":1}`})
+}
+
+func TestSilenceAfterACall(t *testing.T) {
+	_, _, ask := start(t, modeltest.Call("look", "{}"), modeltest.Say(), modeltest.Call("absent", "{}"), modeltest.Say())
+	reply, _ := ask("go")
+	rig.Equal(t, reply, "Done.")
+	_, err := ask("go")
+	rig.WantError(t, err, "empty")
 }

@@ -7,22 +7,43 @@ import (
 	"strings"
 
 	"example.com/peep/agent"
+	"example.com/peep/internal/tags"
 	"example.com/peep/tape"
 )
 
-// ask puts the turn so far to the model. A request that is too long for it is
-// made once more, since a guard that saw the overflow may now shorten it.
-func ask(ctx context.Context, t *agent.Turn) (resp agent.Response, err error) {
-	for range 2 {
-		var req agent.Request
-		if req, err = request(t); err != nil {
-			break
-		}
-		if resp, err = t.Complete(ctx, req, t.Say); !errors.Is(err, agent.ErrOverflow) {
-			break
-		}
+// ask puts the turn so far to the model, and returns its calls. A request that
+// is too long is made once more, since a guard that saw that may now shorten it.
+func ask(ctx context.Context, t *agent.Turn) ([]agent.Call, error) {
+	calls, err := askOnce(ctx, t)
+	if errors.Is(err, agent.ErrOverflow) {
+		return askOnce(ctx, t)
 	}
-	return resp, err
+	return calls, err
+}
+
+func askOnce(ctx context.Context, t *agent.Turn) ([]agent.Call, error) {
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	req, err := request(t)
+	if err != nil {
+		return nil, err
+	}
+	tools := slices.Clone(req.Tools) // guards edit the request's own
+	written := sieve{say: t.Say, spoken: t.Message.Spoken, offered: func(name string) bool {
+		return slices.ContainsFunc(tools, func(tool agent.Tool) bool { return tool.Name == name })
+	}}
+	// Thinking is taken out first: a call that the model only thought of is none.
+	text := tags.Filter{Text: written.write, Mood: func(name string) { t.Say("[mood:" + name + "]") }}
+	resp, err := t.Complete(ctx, req, text.Write)
+	if err != nil {
+		return nil, err
+	}
+	text.Flush()
+	if written.flush(); len(resp.Calls) == 0 {
+		return written.calls, nil
+	}
+	return resp.Calls, nil
 }
 
 func request(t *agent.Turn) (agent.Request, error) {
@@ -30,12 +51,23 @@ func request(t *agent.Turn) (agent.Request, error) {
 	own := slices.DeleteFunc(t.Entries(), func(e tape.Entry) bool { return e.Kind == tape.Anchor }) // it heads the history
 	return agent.Request{
 		System:  join(t.Prompt.System, "\n\n"),
-		Entries: slices.Concat(t.Prompt.History, own),
+		Entries: closeFailed(slices.Concat(t.Prompt.History, own)),
 		Facts:   asData(join(t.Prompt.Facts, "\n")),
 		Images:  t.Message.Images,
 		Tools:   tools,
 		Quick:   t.Message.Spoken,
 	}, err
+}
+
+// closeFailed ends each turn that failed, though not with its error. Left open,
+// yesterday's order would read as part of today's message.
+func closeFailed(entries []tape.Entry) []tape.Entry {
+	for i, e := range entries {
+		if e.Kind == tape.Event && e.Name == "error" {
+			entries[i] = tape.Entry{Session: e.Session, Time: e.Time, Turn: e.Turn, Kind: tape.Message, Role: tape.Assistant, Text: "(not answered)"}
+		}
+	}
+	return entries
 }
 
 func join(layers []agent.Layer, between string) string {

@@ -66,6 +66,7 @@ type request struct {
 	requestKey
 	text     string
 	speak    bool
+	wait     bool
 	answered bool
 }
 
@@ -91,17 +92,17 @@ func parseRequest(payload []byte) (req request, err error) {
 
 func parseJSON(body []byte) (request, error) {
 	var fields struct {
-		ID    json.RawMessage
-		Text  string
-		Speak bool
+		ID          json.RawMessage
+		Text        string
+		Speak, Wait bool
 	}
 	err := json.Unmarshal(body, &fields)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		err = fmt.Errorf(`%q has the wrong type: give "text" a string, and "speak" true or false`, strings.ToLower(wrong.Field))
+		err = fmt.Errorf(`%q has the wrong type: give "text" a string, and "speak" and "wait" true or false`, strings.ToLower(wrong.Field))
 	} else if err != nil {
 		return request{}, fmt.Errorf(`the message starts with { but is not JSON (%w): send plain text, or JSON such as {"text":"hello"}`, err)
 	}
-	req := request{text: strings.TrimSpace(fields.Text), speak: fields.Speak}
+	req := request{text: strings.TrimSpace(fields.Text), speak: fields.Speak, wait: fields.Wait}
 	var badID error
 	if req.id, badID = parseID(fields.ID); badID != nil {
 		return req, badID

@@ -35,7 +35,8 @@ func (p *plugin) submit(ctx context.Context, req request, turns *sync.WaitGroup)
 		return err
 	}
 	msg := agent.Message{
-		ID: string(req.id), Channel: name, Peer: req.peer, Level: agent.Household, Text: req.text, Spoken: req.speak,
+		ID: string(req.id), Channel: name, Peer: req.peer, Level: agent.Household, Text: req.text,
+		Spoken: req.speak, FollowUp: req.wait,
 		Watch: func(e agent.Event) { p.stream(req.requestKey, e) },
 	}
 	if slices.Contains(p.config.Owners, req.peer) {
@@ -99,7 +100,7 @@ func (p *plugin) end(key requestKey) (answered bool) {
 
 // LoadState puts a request's id on the tape in the same commit as the request.
 func (p *plugin) LoadState(_ context.Context, t *agent.Turn) error {
-	if t.Message.Channel != name || t.Message.ID == "" {
+	if t.Message.Channel != name || t.Message.ID == "" || t.Message.Origin != "" {
 		return nil
 	}
 	var recent []string
@@ -111,7 +112,7 @@ func (p *plugin) LoadState(_ context.Context, t *agent.Turn) error {
 }
 
 func (p *plugin) Dispatch(_ context.Context, t *agent.Turn) error {
-	if t.Message.Channel != name || p.link == nil {
+	if t.Message.Channel != name || p.link == nil || t.Message.Background && t.Reply == "" && t.Err == nil {
 		return nil
 	}
 	key := requestKey{t.Message.Peer, id(t.Message.ID)}

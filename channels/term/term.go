@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
@@ -14,7 +15,11 @@ import (
 	"example.com/peep/agent/cli"
 	"example.com/peep/channels"
 	"example.com/peep/internal/console"
+	"example.com/peep/internal/fanout"
 )
+
+// scriptAhead keeps piped lines from filling their session's queue.
+const scriptAhead = 16
 
 // New returns the plugin.
 func New() agent.Plugin { return &plugin{} }
@@ -23,9 +28,12 @@ type plugin struct {
 	run  *cobra.Command // has the streams
 	host *agent.Host
 	mu   sync.Mutex // over the output
+
+	readers atomic.Int32 // this terminal, while it has input, and each `peep chat`
+	notices fanout.Stream[string]
 }
 
-func (*plugin) Name() string                  { return "term" }
+func (*plugin) Name() string                  { return console.Channel }
 func (p *plugin) ExtendCLI(prog *cli.Program) { p.run = prog.Run }
 
 func (p *plugin) Setup(host *agent.Host) error {
@@ -60,26 +68,45 @@ func (p *plugin) serve(ctx context.Context) error {
 func (p *plugin) converse(ctx context.Context) {
 	in := p.run.InOrStdin()
 	p.host.Report(p.Name(), agent.OK, "type a message and press Enter")
-	for line, err := range console.Lines(ctx, in) {
-		if err == nil {
-			err = p.obey(ctx, line)
-		}
+	p.readers.Add(1)
+	replies := console.Replies{Out: p, Done: func(err error) {
 		if err != nil && ctx.Err() == nil {
 			console.Complain(p.run.ErrOrStderr(), err)
 		}
+	}}
+	script, lines := !console.IsTerminal(in), 0
+	for line, err := range console.Lines(ctx, in) {
+		if err == nil && line == "" {
+			err = p.listen()
+		}
+		if err != nil || line == "" {
+			replies.Done(err)
+			continue
+		}
+		replies.Start(func(say func(string)) func() error { return p.submit(ctx, line, script, say) })
+		if lines++; script && lines%scriptAhead == 0 {
+			replies.Wait()
+		}
 	}
-	if ctx.Err() == nil {
+	replies.Wait()
+	if p.readers.Add(-1); ctx.Err() == nil {
 		p.host.Report(p.Name(), agent.Off, "no input here: use `peep ask` or `peep chat`")
 	}
 }
 
-func (p *plugin) obey(ctx context.Context, line string) error {
-	if line != "" {
-		return console.Reply(p, func(say func(string)) error {
-			_, err := p.host.Ask(ctx, console.Message(line, say))
-			return err
-		})
+func (p *plugin) submit(ctx context.Context, line string, script bool, say func(string)) (wait func() error) {
+	msg := console.Message(line, say)
+	msg.FollowUp = script
+	ticket, err := p.host.Submit(ctx, msg)
+	return func() error {
+		if err == nil {
+			_, err = ticket.Wait()
+		}
+		return err
 	}
+}
+
+func (p *plugin) listen() error {
 	if voice, ok := agent.Lookup[channels.Voice](p.host); ok {
 		return voice.Listen()
 	}

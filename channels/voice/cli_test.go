@@ -82,6 +82,7 @@ func TestBadFilesStopTheStart(t *testing.T) {
 	for want, devices := range map[string][2]string{
 		"truncated":            {"file:" + cut, "off"},
 		"would overwrite":      {"file:" + good, "file:" + good},
+		"is not a WAV":         {"off", "file:" + filepath.Join(peep.Home, "tape.db")},
 		"unknown sound device": {"hw:0", "off"},
 		"okay_nabu.tflite":     {"file:" + good, "off"},
 	} {

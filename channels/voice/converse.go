@@ -76,9 +76,28 @@ func (p *plugin) answer(ctx context.Context, text string, begun func()) error {
 
 // Announce implements [channels.Voice].
 func (p *plugin) Announce(ctx context.Context, text string) error {
-	if p.mouth.absent.Load() {
+	if p.mouth.absent.Load() || !p.running.Load() {
 		return errors.New("there is no speaker: connect one, or set voice.speaker")
 	}
+	return p.announce(ctx, text)
+}
+
+// Dispatch says a notice, such as a reminder. With no speaker it is only shown.
+func (p *plugin) Dispatch(ctx context.Context, t *agent.Turn) error {
+	if t.Message.Channel != p.Name() || !t.Message.Background || t.Reply == "" {
+		return nil
+	}
+	if !p.running.Load() {
+		return errors.New("only `peep run` has a speaker")
+	}
+	return p.announce(ctx, t.Reply)
+}
+
+// announce starts with a cue, which is heard even when the synthesiser is down.
+func (p *plugin) announce(ctx context.Context, text string) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(p.alive, cancel)()
 	var splitter speech.Splitter
 	whole := append(splitter.Write(tags.Strip(text)), splitter.Flush()...)
 	sentences := make(chan string, len(whole))
@@ -86,6 +105,9 @@ func (p *plugin) Announce(ctx context.Context, text string) error {
 		sentences <- s
 	}
 	close(sentences)
+	if len(whole) > 0 && !p.mouth.absent.Load() {
+		_ = p.mouth.play(ctx, clip{sound: cueNotice.sound()}) // the speech will meet the same fault
+	}
 	return p.mouth.speak(ctx, sentences, func() {})
 }
 

@@ -17,6 +17,7 @@ type cue struct {
 var (
 	cueWake    = cue{880, 1320, 70 * time.Millisecond} // short, since a command may follow at once
 	cueNothing = cue{880, 660, 70 * time.Millisecond}
+	cueNotice  = cue{1047, 1568, 250 * time.Millisecond}
 	cueFailure = cue{392, 262, 180 * time.Millisecond}
 )
 

@@ -13,6 +13,7 @@ import (
 	"example.com/peep/agent"
 	"example.com/peep/audio"
 	"example.com/peep/audio/backend"
+	"example.com/peep/internal/safefile"
 )
 
 // device is the microphone or the speaker that the user asked for.
@@ -47,6 +48,9 @@ func check(mic, speaker device) error {
 			return fmt.Errorf("%s: %w", d.part, err)
 		}
 	}
+	if err := safefile.CheckKind(speaker.file, "WAV", "RIFF"); err != nil {
+		return err
+	}
 	if mic.file == "" {
 		return nil
 	}
@@ -77,7 +81,7 @@ func channel[D interface {
 		opened, err := open(d.spec)
 		if d.spec == "" && !seen && errors.Is(err, backend.ErrNoCard) {
 			absent()
-			host.Report(d.part, agent.Off, "no sound card, so peep takes typed text")
+			host.Report(d.part, agent.Off, "peep takes typed text: "+err.Error())
 			return nil
 		} else if err != nil {
 			return err

@@ -7,6 +7,7 @@ package voice
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"sync/atomic"
 
@@ -50,6 +51,9 @@ type plugin struct {
 	words      atomic.Pointer[wakeWords] // nil while there is no model
 	hearing    atomic.Bool               // the microphone is open
 	press      chan struct{}             // asks to listen without the wake word
+	running    atomic.Bool               // under `peep run`
+	alive      context.Context           // ends when that does
+	stop       func()
 }
 
 func (*plugin) Name() string  { return "voice" }
@@ -57,6 +61,7 @@ func (p *plugin) Config() any { return &p.config }
 
 func (p *plugin) Setup(host *agent.Host) error {
 	p.host = host
+	p.alive, p.stop = context.WithCancel(context.Background())
 	p.mouth = mouth{host: host, mixer: audio.NewMixer(), floor: make(chan struct{}, 1)}
 	if err := p.connectServers(); err != nil {
 		return err
@@ -74,8 +79,9 @@ func (p *plugin) Channels() ([]agent.Channel, error) {
 	}
 	list := []agent.Channel{
 		channel(p.host, mic, devices.Mic, p.listen, func() {}),
-		channel(p.host, speaker, devices.Speaker, p.mouth.mixer.Run, func() { p.mouth.absent.Store(true) }),
+		channel(p.host, speaker, devices.Speaker, p.play, func() { p.mouth.absent.Store(true) }),
 	}
+	p.running.Store(true)
 	if err := p.loadWakeWords(); err != nil {
 		if mic.file != "" {
 			return nil, err
@@ -84,6 +90,15 @@ func (p *plugin) Channels() ([]agent.Channel, error) {
 		list = append(list, agent.Channel{Name: partWake, Run: p.reloadWakeWords})
 	}
 	return list, nil
+}
+
+// play runs the speaker. A stop also ends the notices, whose turns outlast it.
+func (p *plugin) play(ctx context.Context, speaker audio.Sink) error {
+	err := p.mouth.mixer.Run(ctx, speaker)
+	if ctx.Err() != nil {
+		p.stop()
+	}
+	return err
 }
 
 // Listen implements [channels.Voice].

@@ -19,6 +19,8 @@ import (
 	"slices"
 	"time"
 
+	"example.com/peep/internal/safefile"
+
 	"example.com/peep/display"
 )
 
@@ -56,8 +58,11 @@ type GIF struct {
 	packed       bytes.Buffer
 }
 
-// CreateGIF starts a recording, with a black frame, in place of any file at path.
+// CreateGIF starts a recording, with a black frame, in place of any GIF at path.
 func CreateGIF(path string) (*GIF, error) {
+	if err := safefile.CheckKind(path, "GIF", "GIF8"); err != nil {
+		return nil, err
+	}
 	file, err := os.Create(path)
 	if err != nil {
 		return nil, err

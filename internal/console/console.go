@@ -16,6 +16,9 @@ import (
 	"example.com/peep/agent"
 )
 
+// Channel is the name that typed messages carry.
+const Channel = "term"
+
 // IsTerminal reports whether a reader or writer is a terminal.
 func IsTerminal(stream any) bool {
 	f, ok := stream.(*os.File)
@@ -78,19 +81,6 @@ func Await(ctx context.Context, read func() (string, error)) (string, error) {
 	}
 }
 
-// Reply prints a reply as ask streams it, and ends the line.
-func Reply(out io.Writer, ask func(say func(string)) error) error {
-	var open bool
-	err := ask(func(delta string) {
-		fmt.Fprint(out, Printable(delta))
-		open = !strings.HasSuffix(delta, "\n")
-	})
-	if open {
-		fmt.Fprintln(out)
-	}
-	return err
-}
-
 // Complain prints an error as peep's one line.
 func Complain(w io.Writer, err error) {
 	fmt.Fprintln(w, "peep:", strings.ReplaceAll(Printable(err.Error()), "\n", "; "))
@@ -98,7 +88,7 @@ func Complain(w io.Writer, err error) {
 
 // Message is what the owner typed. Its reply streams to say.
 func Message(text string, say func(string)) agent.Message {
-	return agent.Message{Channel: "term", Peer: "local", Level: agent.Owner, Text: text, Watch: func(e agent.Event) {
+	return agent.Message{Channel: Channel, Peer: "local", Level: agent.Owner, Text: text, Watch: func(e agent.Event) {
 		if text, ok := e.(agent.Text); ok {
 			say(text.Delta)
 		}

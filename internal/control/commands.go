@@ -21,9 +21,15 @@ func command[A any](name string, run func(ctx context.Context, args A, progress 
 	}}
 }
 
-type question struct {
+// Notices is the terminal plugin's command that streams them.
+const Notices = "notices"
+
+// Question is a message from a terminal.
+type Question struct {
 	Session tape.Session `json:"session,omitempty"`
 	Text    string       `json:"text"`
+	Images  [][]byte     `json:"images,omitempty"`
+	Wait    bool         `json:"wait,omitempty"` // for a running turn, and do not steer it
 }
 
 // Status is a running peep's name and state.
@@ -36,9 +42,9 @@ type Status struct {
 // AgentCommands talk to the kernel.
 func AgentCommands(host *agent.Host) []agent.Command {
 	return []agent.Command{
-		command("ask", func(ctx context.Context, q question, progress func(any)) (any, error) {
+		command("ask", func(ctx context.Context, q Question, progress func(any)) (any, error) {
 			msg := console.Message(q.Text, func(delta string) { progress(delta) })
-			msg.Session = q.Session
+			msg.Session, msg.Images, msg.FollowUp = q.Session, q.Images, q.Wait
 			return host.Ask(ctx, msg)
 		}),
 		command("status", func(context.Context, struct{}, func(any)) (any, error) {
@@ -48,8 +54,12 @@ func AgentCommands(host *agent.Host) []agent.Command {
 }
 
 // Ask runs a turn, passing the reply to say as it comes.
-func (c *Client) Ask(session tape.Session, text string, say func(string)) (string, error) {
-	return call(c, "ask", question{session, text}, say)
+func (c *Client) Ask(q Question, say func(string)) (string, error) { return call(c, "ask", q, say) }
+
+// Notices passes on what peep says unasked, until the connection ends.
+func (c *Client) Notices(show func(string)) error {
+	_, err := call(c, Notices, nil, show)
+	return err
 }
 
 // Status asks how the holder is doing.

@@ -15,6 +15,9 @@ import (
 const (
 	socketName = "peep.sock"
 	maxRequest = 8 << 20
+
+	// MaxImages is how many bytes of images fit in a request.
+	MaxImages = 5 << 20
 )
 
 // Holder is the process that holds the tape.

@@ -41,7 +41,8 @@ async def chat(store: Store) -> Server:
         raise LocalError(f"{folder} holds no .gguf file: add one, or delete the folder")
     # One slot, so that each request finds the last one's prompt in the cache.
     flags = f"--ctx-size {CONTEXT} --parallel 1 --cache-ram 256 --no-webui"
-    flags += " --jinja --reasoning off --temp 0.3 --n-predict 512"
+    flags += " --jinja --reasoning off --temp 0.3 --n-predict 320"
+    flags += " --dry-multiplier 0.8 --dry-allowed-length 12"  # small models can loop
     command: Command = [program, "-m", model, "-a", model.stem, *flags.split()]
     return Server("chat", model.stem, command, wyoming=False)
 

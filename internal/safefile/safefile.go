@@ -4,6 +4,8 @@ package safefile
 
 import (
 	"errors"
+	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -32,4 +34,21 @@ func Write(path string, data []byte, perm fs.FileMode) error {
 		return err
 	}
 	return errors.Join(folder.Sync(), folder.Close())
+}
+
+// CheckKind refuses a file that output must not replace: one that has content,
+// and does not start as that kind of output does.
+func CheckKind(path, kind, magic string) error {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+		return nil // whoever opens it will meet any fault
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	if start, _ := io.ReadAll(io.LimitReader(f, int64(len(magic)))); string(start) != magic {
+		return fmt.Errorf("%s exists and is not a %s, so peep will not overwrite it: give another name", path, kind)
+	}
+	return nil
 }

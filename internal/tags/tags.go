@@ -14,7 +14,7 @@ const longest = 64
 var (
 	thinkTag = regexp.MustCompile(`^(?i)[<\[](/?)think(?:ing)?[>\]]`)
 	// Models bend the form that they were given, so its near relatives count too.
-	moodTag = regexp.MustCompile(`^(?i)[<\[]mood(?:\s*[:=]|\s+\w+=)\s*["']?([\pL_-]+)["']?\s*/?[>\]]|^<mood>\s*([\pL_-]+)\s*</mood>`)
+	moodTag = regexp.MustCompile(`^(?i)[<\[]mood(?:\s*[:=]|\s+\w+=)\s*["']?(?:[\pL_-]+,? ){0,2}([\pL_-]+)["']?\s*/?[>\]]|^<mood>\s*([\pL_-]+)\s*</mood>`)
 )
 
 // Filter reads a stream of text. What it passes on does not depend on where

@@ -1,0 +1,115 @@
+package trust
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"example.com/peep/agent"
+	"example.com/peep/internal/phrase"
+	"example.com/peep/internal/tool"
+)
+
+var (
+	refused = phrase.Phrase{EN: "All right, I won't.", ZH: "好的，不做了。"}
+	tooLate = phrase.Phrase{EN: "That question has run out, so I did nothing. Ask again if you still want it.", ZH: "确认已超时，我什么也没做。如果还需要，请再说一次。"}
+)
+
+func verdict(text string) (yes, answers bool) {
+	word := strings.ToLower(strings.TrimFunc(text, func(r rune) bool { return !unicode.IsLetter(r) }))
+	yes = slices.Contains([]string{"yes", "y", "yes please", "是", "是的"}, word)
+	return yes, yes || slices.Contains([]string{"no", "n", "no thanks", "不", "不要"}, word)
+}
+
+// RunModel takes a plain yes or no, if it is the next thing said after the question.
+func (p *plugin) RunModel(ctx context.Context, t *agent.Turn) error {
+	var q question
+	msg, key := t.Message, keyOf(t.Message.Session)
+	if err := p.host.Load(key, &q); err != nil {
+		return err
+	}
+	if q.Tool == "" || msg.Background || msg.Aside || msg.Origin != "" {
+		return agent.ErrPass
+	}
+	yes, answers := verdict(msg.Text)
+	switch {
+	case !answers:
+		return errors.Join(agent.ErrPass, p.host.Stage(t, key, nil))
+	case msg.Unconfirmed, yes && msg.Level < agent.Owner && q.open(p.host.Now()):
+		q.Direct = false
+		t.Say(q.text(p.host.Device.Language))
+		return nil
+	}
+	result, ran, err := p.answer(ctx, t, q, yes)
+	if ran && err == nil && !q.ByName {
+		return agent.ErrPass // the model goes on from the result
+	}
+	t.Say(result)
+	return err
+}
+
+// command answers this session's question, or with a code any other's.
+func (p *plugin) command(yes bool) func(context.Context, *agent.Turn, string) (string, error) {
+	return func(ctx context.Context, t *agent.Turn, code string) (string, error) {
+		records, err := p.host.Tape().Records(p.Name(), prefix)
+		if err != nil {
+			return "", err
+		}
+		var others []string
+		for _, r := range records {
+			var q question
+			if err := json.Unmarshal(r.Value, &q); err != nil {
+				return "", err
+			}
+			if q.Code == code || code == "" && q.Session == t.Message.Session {
+				result, _, err := p.answer(ctx, t, q, yes)
+				return result, err
+			}
+			if q.Direct = false; q.open(p.host.Now()) {
+				others = append(others, fmt.Sprintf("%s asks: %s", q.Session, q.text(p.host.Device.Language)))
+			}
+		}
+		if len(others) == 0 {
+			return "", errors.New("nothing waits for a yes: ask for it again")
+		}
+		return strings.Join(others, "\n"), nil
+	}
+}
+
+// answer closes the question, and after a yes in time makes its call.
+func (p *plugin) answer(ctx context.Context, t *agent.Turn, q question, yes bool) (result string, ran bool, _ error) {
+	language := p.host.Device.Language
+	if yes && p.arrived.Get(t).Before(q.Asked) && q.open(p.host.Now()) {
+		return q.text(language), false, nil
+	}
+	switch taken, err := p.take(q); {
+	case err != nil:
+		return "", false, err
+	case !yes:
+		return refused.In(language), false, nil
+	case !taken || !q.open(p.host.Now()):
+		return tooLate.In(language), false, nil
+	}
+	call := agent.Call{ID: tool.NewID(), Name: q.Tool, Args: q.Args}
+	p.approved.Set(t, call)
+	results, err := tool.Run(ctx, t, call)
+	if err == nil && results[0].Failed && (q.ByName || t.Message.Aside) {
+		return "", true, errors.New(results[0].Text)
+	}
+	return results[0].Text, true, err
+}
+
+// take removes the question from the tape, unless it has gone or been replaced.
+func (p *plugin) take(q question) (bool, error) {
+	p.taking.Lock()
+	defer p.taking.Unlock()
+	var now question
+	if err := p.host.Load(keyOf(q.Session), &now); err != nil || now.Code != q.Code || now.Args != q.Args {
+		return false, err
+	}
+	return true, p.host.Save(keyOf(q.Session), nil)
+}

@@ -1,0 +1,66 @@
+package trust
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"time"
+
+	"example.com/peep/agent"
+	"example.com/peep/internal/phrase"
+	"example.com/peep/internal/tags"
+	"example.com/peep/tape"
+)
+
+const (
+	patience = time.Minute
+	prefix   = "asked/" // + session: its open question
+)
+
+var (
+	askOwner = phrase.Phrase{EN: "May I %s\nSay yes or no within a minute.", ZH: "可以这样做吗：%s\n请在一分钟内回答“是”或“不”。"}
+	askOther = phrase.Phrase{EN: "May I %s\nAn owner must send /yes %s within a minute.", ZH: "可以这样做吗：%s\n需要主人在一分钟内发送 /yes %s。"}
+)
+
+// question is one call that waits for a yes. It is kept on the tape, since the
+// answer may come from another `peep ask`.
+type question struct {
+	Session tape.Session `json:"session"`
+	Code    string       `json:"code"` // names it in other sessions
+	Asked   time.Time    `json:"asked"`
+	Tool    string       `json:"tool"`
+	Args    string       `json:"args"`
+	Risk    string       `json:"risk"`
+	Direct  bool         `json:"direct,omitempty"`  // the next message in its session can answer it
+	ByName  bool         `json:"by_name,omitempty"` // no model made the call
+}
+
+func keyOf(session tape.Session) string { return prefix + string(session) }
+
+func newQuestion(msg agent.Message, call agent.Call) *question {
+	return &question{
+		Session: msg.Session, Code: fmt.Sprint(1000 + rand.IntN(9000)),
+		Tool: call.Name, Args: call.Args, Risk: call.Risk,
+		Direct: msg.Level == agent.Owner && !msg.Background, ByName: msg.Aside,
+	}
+}
+
+// open is false, too, after the clock has stepped back.
+func (q question) open(now time.Time) bool {
+	age := now.Sub(q.Asked)
+	return age >= 0 && age <= patience
+}
+
+func (q question) text(language string) string {
+	risk := q.Risk
+	if tags.Strip(risk) != risk { // a <think> in a command would hide the rest of it
+		risk = strings.NewReplacer("<", "< ", "[", "[ ").Replace(risk)
+	}
+	if !strings.Contains(risk, "\n") {
+		risk += "?"
+	}
+	if q.Direct {
+		return askOwner.In(language, risk)
+	}
+	return askOther.In(language, risk, q.Code)
+}

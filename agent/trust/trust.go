@@ -1,0 +1,86 @@
+// Package trust holds tools to the user's allow and deny lists, and gets an
+// owner's yes for a risky call.
+//
+// No turn waits for that yes. It ends with a question, in peep's words and not
+// the model's, and the turn that says yes makes the call.
+package trust
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"example.com/peep/agent"
+	"example.com/peep/agent/slash"
+)
+
+// New returns the plugin.
+func New() agent.Plugin { return &plugin{} }
+
+type plugin struct {
+	config config
+	host   *agent.Host
+
+	arrived  agent.Key[time.Time]
+	asks     agent.Key[*question]  // what the turn will end with
+	approved agent.Key[agent.Call] // what the turn said yes to
+	taking   sync.Mutex            // so that two answers cannot both take a question
+}
+
+func (*plugin) Name() string  { return "trust" }
+func (p *plugin) Config() any { return &p.config }
+
+func (p *plugin) Setup(host *agent.Host) error {
+	p.host = host
+	slash.Add(host,
+		slash.Command{Name: "yes", Args: "[CODE]", Help: "allow the call that peep asked about", Run: p.command(true)},
+		slash.Command{Name: "no", Args: "[CODE]", Help: "refuse it", Run: p.command(false)})
+	return p.config.check()
+}
+
+func (p *plugin) BeforeTool(_ context.Context, t *agent.Turn, call *agent.Call) error {
+	approved := p.approved.Get(t)
+	switch {
+	case !p.config.permits(t.Message.Level, call.Name):
+		return fmt.Errorf("the lists under trust in peep.yaml forbid %s", call.Name)
+	case p.asks.Get(t) != nil:
+		return errors.New("an earlier call waits for a yes: make this one again afterwards")
+	case call.Risk == "":
+		return nil
+	case call.ID == approved.ID && call.Name == approved.Name && call.Args == approved.Args:
+		call.Risk = ""
+		p.approved.Set(t, agent.Call{})
+		return nil
+	}
+	p.asks.Set(t, newQuestion(t.Message, *call))
+	return errors.New("it waits for an owner's yes")
+}
+
+func (p *plugin) BeforeModel(_ context.Context, t *agent.Turn, req *agent.Request) error {
+	if req.Purpose == "" && p.asks.Get(t) != nil {
+		return agent.ErrDone
+	}
+	req.Tools = slices.DeleteFunc(req.Tools, func(tool agent.Tool) bool { return !p.config.permits(t.Message.Level, tool.Name) })
+	return nil
+}
+
+// SaveState puts the question last, whoever ran the turn.
+func (p *plugin) SaveState(_ context.Context, t *agent.Turn) error {
+	q := p.asks.Get(t)
+	if q == nil || t.Err != nil && !t.Message.Aside { // a call by name fails only for want of the yes
+		return nil
+	}
+	t.Err, q.Asked = nil, p.host.Now()
+	t.Say(q.text(p.host.Device.Language))
+	t.Record()
+	return p.host.Stage(t, keyOf(t.Message.Session), q)
+}
+
+// Steer notes when a message came: a yes that was sent before the question answers nothing.
+func (p *plugin) Steer(_ context.Context, t *agent.Turn) error {
+	p.arrived.Set(t, p.host.Now())
+	return nil
+}
