@@ -47,3 +47,6 @@ func Request(req agent.Request) int {
 	}
 	return n
 }
+
+// Budget is how much of a context a request may fill. The rest is the answer's.
+func Budget(context int) int { return context - min(context/4, 8192) }
