@@ -17,8 +17,8 @@ import (
 )
 
 func (a *app) tapeCommand() *cobra.Command {
-	return cli.Group("tape", "Read, copy and check peep's memory",
-		a.tapeLog(), a.tapeAnchor(), a.tapeExport(), a.tapeImport(), a.tapeCheck())
+	return cli.Group("tape", "Read, search, copy, check and erase peep's memory",
+		a.tapeLog(), a.tapeSearch(), a.tapeAnchor(), a.tapeExport(), a.tapeImport(), a.tapeCheck(), a.tapeForget())
 }
 
 // onTape makes cmd run do with the tape, whoever holds it.
@@ -47,11 +47,15 @@ func (a *app) tapeLog() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return show(append([]tape.Entry{}, entries...), func(w io.Writer) {
-			for _, e := range entries {
-				fmt.Fprintf(w, "%d\t%s\t%s\t%s\n", e.ID, e.Time.Local().Format(time.DateTime), e.Session, console.Describe(e))
-			}
-		})
+		return showEntries(show, entries)
+	})
+}
+
+func showEntries(show func(any, func(io.Writer)) error, entries []tape.Entry) error {
+	return show(append([]tape.Entry{}, entries...), func(w io.Writer) {
+		for _, e := range entries {
+			fmt.Fprintf(w, "%d\t%s\t%s\t%s\n", e.ID, e.Time.Local().Format(time.DateTime), e.Session, console.Describe(e))
+		}
 	})
 }
 
@@ -73,7 +77,7 @@ func (a *app) tapeExport() *cobra.Command {
 }
 
 func (a *app) tapeImport() *cobra.Command {
-	cmd := &cobra.Command{Use: "import FILE", Short: "Add the entries of an export that the tape lacks (- for standard input)", Args: cobra.ExactArgs(1)}
+	cmd := &cobra.Command{Use: "import FILE", Short: "Add the entries of an export or archive that the tape lacks (- for standard input)", Args: cobra.ExactArgs(1)}
 	return a.onTape(cmd, func(store *control.Client, args []string) error {
 		in := cmd.InOrStdin()
 		if args[0] != "-" {

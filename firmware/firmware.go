@@ -54,6 +54,7 @@ var errStopping = errors.New("peep is stopping: ask again when it is back")
 // Open starts a device, which stops when ctx ends. It fails with
 // [tape.ErrBusy] if another process has the tape.
 func Open(ctx context.Context, opts Options, use Use) (_ *Device, err error) {
+	opts = opts.withArchiver()
 	opts.Log = cmp.Or(opts.Log, slog.New(slog.DiscardHandler))
 	device, unused, broken := opts.configure()
 	if broken != nil && (use != ForTape || slices.ContainsFunc(opts.Plugins, providesStore)) {
@@ -82,7 +83,7 @@ func Open(ctx context.Context, opts Options, use Use) (_ *Device, err error) {
 		}
 		commands = []agent.Command{{Name: "ask", Run: func(context.Context, func(any) error, func(any)) (any, error) { return nil, broken }}}
 	}
-	d.server, err = control.Serve(d.ctx, opts.Home, use == ForRun, append(control.TapeCommands(d.store), commands...))
+	d.server, err = control.Serve(d.ctx, opts.Home, use == ForRun, append(control.TapeCommands(d.store, opts.Home), commands...))
 	return d, err
 }
 

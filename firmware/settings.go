@@ -35,7 +35,7 @@ func (o Options) ConfigPath() string { return cmp.Or(o.Config, filepath.Join(o.H
 
 // CheckConfig reads the config, and reports the first thing wrong with it.
 func (o Options) CheckConfig() error {
-	_, _, err := o.configure()
+	_, _, err := o.withArchiver().configure()
 	return err
 }
 

@@ -3,8 +3,11 @@ package tape
 import (
 	"cmp"
 	"fmt"
+	"iter"
 
 	bolt "go.etcd.io/bbolt"
+
+	"example.com/peep/tape/internal/index"
 )
 
 // Report describes a sound tape.
@@ -15,13 +18,16 @@ type Report struct {
 	Bytes    int64 `json:"bytes"`
 }
 
-// Check reads the whole file: every entry, both indexes and bbolt's own pages.
+// Check reads the whole file: every entry, every index and bbolt's own pages.
 // It returns the first fault that it finds.
 func (f *File) Check() (r Report, err error) {
 	err = f.view(func(tx *bolt.Tx) error {
 		r = Report{Format: format, Bytes: tx.Size()}
 		// Our own walk goes first: bbolt's runs in a goroutine that guard cannot cover.
 		fault := checkEntries(tx, &r)
+		if fault == nil {
+			fault = index.Check(tx, texts(tx))
+		}
 		if fault == nil {
 			for err := range tx.Check() {
 				fault = cmp.Or(fault, err)
@@ -44,7 +50,7 @@ func checkEntries(tx *bolt.Tx, r *Report) error {
 		}
 		r.Entries++
 		for _, name := range indexesOf(e) {
-			if index := tx.Bucket(name).Bucket([]byte(e.Session)); index == nil || index.Get(key) == nil {
+			if ids := tx.Bucket(name).Bucket([]byte(e.Session)); ids == nil || ids.Get(key) == nil {
 				return fmt.Errorf("entry %d is not in the index of %s", e.ID, name)
 			}
 			indexed++
@@ -62,6 +68,18 @@ func checkEntries(tx *bolt.Tx, r *Report) error {
 		return fmt.Errorf("the indexes name %d entries that are gone", lost)
 	}
 	return nil
+}
+
+// texts are those that the search index should have. A damaged entry has been met already.
+func texts(tx *bolt.Tx) iter.Seq[index.Text] {
+	return func(yield func(index.Text) bool) {
+		c := tx.Bucket(entriesBucket).Cursor()
+		for key, value := c.First(); key != nil; key, value = c.Next() {
+			if e, _ := decode(key, value); e.searchable() && !yield(e.text()) {
+				return
+			}
+		}
+	}
 }
 
 // count walks a bucket of buckets.

@@ -3,15 +3,20 @@ package tape
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"runtime/debug"
 	"strconv"
+	"sync"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
 	bolterr "go.etcd.io/bbolt/errors"
+
+	"example.com/peep/tape/internal/index"
 )
 
-// format is the version of the layout below. A change that an older peep
+// format is the version of the layout below, and of the index's. A change that an older peep
 // would misread raises it, and brings a migration.
 const format = 1
 
@@ -29,13 +34,21 @@ var ErrBusy = errors.New("another peep has the tape open")
 
 // File is a [Store] in one bbolt file, which one process at a time may open.
 type File struct {
-	db   *bolt.DB
-	path string
+	path      string
+	archives  string        // a folder
+	committed chan struct{} // holds a token after any commit
+
+	rewriting sync.Mutex // one erasure or move at a time; taken before writing
+	writing   sync.Mutex // one commit at a time, and none while the file is replaced
+	erasing   []*eraser  // under writing
+
+	swapping sync.RWMutex
+	db       *bolt.DB // changed under both writing and swapping
 }
 
 // Open opens or creates the tape at path. It writes nothing to an existing one.
 func Open(path string) (*File, error) {
-	f := &File{path: path}
+	f := &File{path: path, archives: filepath.Join(filepath.Dir(path), "archive"), committed: make(chan struct{}, 1)}
 	if err := f.guard(f.open); err != nil {
 		if f.db != nil {
 			err = errors.Join(err, f.db.Close())
@@ -46,7 +59,14 @@ func Open(path string) (*File, error) {
 }
 
 func (f *File) open() (err error) {
-	f.db, err = bolt.Open(f.path, 0o600, &bolt.Options{Timeout: time.Nanosecond}) // zero would wait for ever
+	var file *os.File
+	f.db, err = bolt.Open(f.path, 0o600, &bolt.Options{
+		Timeout: time.Nanosecond, // zero would wait for ever
+		OpenFile: func(name string, flag int, perm os.FileMode) (_ *os.File, err error) {
+			file, err = os.OpenFile(name, flag, perm)
+			return file, err
+		},
+	})
 	switch {
 	case errors.Is(err, bolterr.ErrTimeout):
 		return ErrBusy
@@ -54,6 +74,9 @@ func (f *File) open() (err error) {
 		return fmt.Errorf("cannot open the tape: %w: check the folder's permissions and free space", err)
 	case err != nil:
 		return f.damaged(err)
+	}
+	if err := f.claim(file); err != nil {
+		return err
 	}
 	var blank bool
 	err = f.db.View(func(tx *bolt.Tx) error {
@@ -69,13 +92,36 @@ func (f *File) open() (err error) {
 	return err
 }
 
+// claim makes sure that the locked file is still the tape, and clears what a
+// rewrite that was killed has left.
+func (f *File) claim(file *os.File) error {
+	locked, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	named, err := os.Lstat(f.path)
+	if err == nil && named.Mode()&os.ModeSymlink != 0 { // a rewrite must replace the file, not the link
+		if f.path, err = filepath.EvalSymlinks(f.path); err == nil {
+			named, err = os.Stat(f.path)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	if !os.SameFile(locked, named) { // its holder replaced it, and only then let go
+		return ErrBusy
+	}
+	_, _ = os.Remove(f.draft()), os.Remove(f.archiveDraft()) // as a rule there are none
+	return nil
+}
+
 func create(tx *bolt.Tx) error {
 	for _, name := range [][]byte{metaBucket, entriesBucket, sessionsBucket, anchorsBucket, recordsBucket} {
 		if _, err := tx.CreateBucket(name); err != nil {
 			return err
 		}
 	}
-	return tx.Bucket(metaBucket).Put(formatKey, []byte(strconv.Itoa(format)))
+	return errors.Join(index.Create(tx), tx.Bucket(metaBucket).Put(formatKey, []byte(strconv.Itoa(format))))
 }
 
 func (f *File) checkFormat(tx *bolt.Tx) error {
@@ -92,8 +138,12 @@ func (f *File) checkFormat(tx *bolt.Tx) error {
 	return nil
 }
 
-// Close waits for reads and commits under way, and releases the file.
-func (f *File) Close() error { return f.db.Close() }
+// Close waits for all that is under way, and releases the file.
+func (f *File) Close() error {
+	f.rewriting.Lock()
+	defer f.rewriting.Unlock()
+	return f.db.Close()
+}
 
 // guard turns the panics and memory faults with which bbolt meets a damaged
 // file into an error.
@@ -108,7 +158,13 @@ func (f *File) guard(do func() error) (err error) {
 }
 
 func (f *File) view(do func(*bolt.Tx) error) error {
-	return f.guard(func() error { return f.db.View(do) })
+	f.swapping.RLock()
+	tx, err := f.db.Begin(false) // a file that is replaced stays open until this ends
+	f.swapping.RUnlock()
+	if err != nil {
+		return err
+	}
+	return errors.Join(f.guard(func() error { return do(tx) }), tx.Rollback())
 }
 
 func (f *File) damaged(why any) error {

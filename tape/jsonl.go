@@ -3,12 +3,15 @@ package tape
 import (
 	"bufio"
 	"bytes"
+	"compress/gzip"
 	"crypto/sha256"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"example.com/peep/internal/textfile"
@@ -17,8 +20,7 @@ import (
 // Export writes one session, or with "" all of them, as JSON Lines.
 func Export(w io.Writer, s Store, session Session) error {
 	buffered := bufio.NewWriter(w)
-	out := json.NewEncoder(buffered)
-	out.SetEscapeHTML(false)
+	out := newEncoder(buffered)
 	for e, err := range All(s, session) {
 		if err == nil {
 			err = out.Encode(e)
@@ -30,21 +32,31 @@ func Export(w io.Writer, s Store, session Session) error {
 	return buffered.Flush()
 }
 
-// Import appends the entries of an export. A bad line anywhere means that none
-// is added. Entries that the tape already has are skipped, so an import that
-// was cut short can be run again.
+func newEncoder(w io.Writer) *json.Encoder {
+	out := json.NewEncoder(w)
+	out.SetEscapeHTML(false)
+	return out
+}
+
+// Import appends the entries of an export or an archive. A bad line anywhere
+// means that none is added. Entries that the tape already has are skipped, so an
+// import that was cut short can be run again.
 func Import(s Store, r io.Reader) (added, skipped int, err error) {
-	// An export may be larger than memory, so the first pass leaves it on disk.
-	spool, err := os.CreateTemp("", "peep-import-*")
+	// An export may be larger than memory, so it is read twice: a pipe, by way of the disk.
+	again, start, err := position(r)
 	if err != nil {
-		return 0, 0, err
+		spool, err := os.CreateTemp("", "peep-import-*")
+		if err != nil {
+			return 0, 0, err
+		}
+		defer os.Remove(spool.Name())
+		defer spool.Close()
+		r, again, start = io.TeeReader(r, spool), spool, 0
 	}
-	defer os.Remove(spool.Name())
-	defer spool.Close()
-	if err := eachLine(io.TeeReader(r, spool), func(Entry, []byte) error { return nil }); err != nil {
+	if err := eachLine(r, func(Entry, []byte) error { return nil }); err != nil {
 		return 0, 0, fmt.Errorf("%w (nothing was imported)", err)
 	}
-	if _, err := spool.Seek(0, io.SeekStart); err != nil {
+	if _, err := again.Seek(start, io.SeekStart); err != nil {
 		return 0, 0, err
 	}
 	present, err := fingerprints(s)
@@ -61,14 +73,13 @@ func Import(s Store, r io.Reader) (added, skipped int, err error) {
 		added, batch, size = added+len(batch), nil, 0
 		return nil
 	}
-	err = eachLine(spool, func(e Entry, encoded []byte) error {
-		if mark := fingerprintOf(encoded); present[mark] > 0 {
-			present[mark]--
+	err = eachLine(again, func(e Entry, encoded []byte) error {
+		if present.take(fingerprint(encoded)) {
 			skipped++
 			return nil
 		}
 		batch = append(batch, e)
-		if size += len(encoded); size < MaxEntry {
+		if size += len(encoded); size < pageBytes {
 			return nil
 		}
 		return commit()
@@ -79,16 +90,34 @@ func Import(s Store, r io.Reader) (added, skipped int, err error) {
 	return added, skipped, err
 }
 
-// fingerprint tells entries apart by all but their IDs, which differ between tapes.
-type fingerprint [12]byte
-
-func fingerprintOf(encoded []byte) fingerprint {
-	sum := sha256.Sum256(encoded)
-	return fingerprint(sum[:])
+func position(r io.Reader) (io.ReadSeeker, int64, error) {
+	file, ok := r.(io.ReadSeeker)
+	if !ok {
+		return nil, 0, errors.ErrUnsupported
+	}
+	at, err := file.Seek(0, io.SeekCurrent)
+	return file, at, err
 }
 
-func fingerprints(s Store) (map[fingerprint]int32, error) {
-	present := map[fingerprint]int32{}
+// fingerprint tells entries apart by all but their IDs, which differ between tapes. It is odd.
+func fingerprint(encoded []byte) uint64 {
+	sum := sha256.Sum256(encoded)
+	return binary.BigEndian.Uint64(sum[:]) | 1
+}
+
+// bag is sorted fingerprints: 8 MB for a million, where a map would take 40.
+type bag []uint64
+
+// take removes one copy, if there is any. Making the first one even keeps the order.
+func (b bag) take(mark uint64) bool {
+	i, found := slices.BinarySearch(b, mark)
+	if found {
+		b[i]--
+	}
+	return found
+}
+
+func fingerprints(s Store) (present bag, _ error) {
 	for e, err := range All(s, "") {
 		if err != nil {
 			return nil, err
@@ -97,13 +126,27 @@ func fingerprints(s Store) (map[fingerprint]int32, error) {
 		if err != nil {
 			return nil, err
 		}
-		present[fingerprintOf(encoded)]++
+		present = append(present, fingerprint(encoded))
 	}
+	slices.Sort(present)
 	return present, nil
+}
+
+// unzip gives r as it is, unless it is compressed.
+func unzip(r io.Reader) (io.Reader, error) {
+	in := bufio.NewReader(r)
+	if magic, _ := in.Peek(2); string(magic) == "\x1f\x8b" { // any error comes again with the next read
+		return gzip.NewReader(in)
+	}
+	return in, nil
 }
 
 func eachLine(r io.Reader, visit func(e Entry, encoded []byte) error) error {
 	const longest = 2 * MaxEntry // room for another writer's escapes and spaces
+	r, err := unzip(r)
+	if err != nil {
+		return err
+	}
 	lines := bufio.NewScanner(textfile.Reader(r))
 	lines.Buffer(nil, longest)
 	n := 1

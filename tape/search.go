@@ -1,19 +1,28 @@
 package tape
 
-import "strings"
+import (
+	bolt "go.etcd.io/bbolt"
+
+	"example.com/peep/tape/internal/index"
+)
+
+// searchable reports whether Search may find e.
+func (e Entry) searchable() bool {
+	return (e.Kind == Message || e.Kind == Anchor) && !e.Aside && !e.Failed && e.Level != "guest"
+}
+
+// text is e's as it will be read back: JSON mends bad UTF-8, byte by byte.
+func (e Entry) text() index.Text { return index.Text{ID: uint64(e.ID), Text: string([]rune(e.Text))} }
 
 // Search implements [Store].
-func (f *File) Search(words string, limit int) (found []Entry, _ error) {
-	for e, err := range All(f, "") {
-		if err != nil {
-			return nil, err
+func (f *File) Search(words string, limit int) (found []Entry, err error) {
+	err = f.view(func(tx *bolt.Tx) (err error) {
+		var keys [][]byte
+		for _, id := range index.Search(tx, words, min(limit, MaxRead)) {
+			keys = append(keys, ID(id).key())
 		}
-		for word := range strings.FieldsSeq(strings.ToLower(words)) {
-			if len(found) < limit && len(word) > 3 && !e.Aside && e.Level != "guest" && e.Kind == Message && strings.Contains(strings.ToLower(e.Text), word) {
-				found = append(found, e)
-				break
-			}
-		}
-	}
-	return found, nil
+		found, err = f.load(tx, keys)
+		return err
+	})
+	return found, err
 }

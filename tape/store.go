@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	bolt "go.etcd.io/bbolt"
+
+	"example.com/peep/tape/internal/index"
 )
 
 var _ Store = (*File)(nil)
@@ -17,46 +19,73 @@ func (f *File) Commit(b Batch) error {
 	if len(b.Entries)+len(b.Records) == 0 {
 		return nil
 	}
+	f.writing.Lock()
+	defer f.writing.Unlock()
+	b = f.censor(b)
 	return f.guard(func() error {
-		err := f.db.Update(func(tx *bolt.Tx) error {
-			for _, e := range b.Entries {
-				if err := appendEntry(tx, e); err != nil {
-					return err
-				}
+		err := f.db.Update(func(tx *bolt.Tx) (err error) {
+			if b.Entries, err = number(tx, b.Entries); err != nil {
+				return err
 			}
-			for _, r := range b.Records {
-				if err := putRecord(tx, r); err != nil {
-					return err
-				}
-			}
-			return nil
+			return write(tx, b)
 		})
 		if err != nil {
 			return fmt.Errorf("cannot write to the tape: %w", err)
+		}
+		select {
+		case f.committed <- struct{}{}:
+		default:
 		}
 		return nil
 	})
 }
 
-func appendEntry(tx *bolt.Tx, e Entry) error {
+// number gives a copy of the entries their IDs.
+func number(tx *bolt.Tx, entries []Entry) ([]Entry, error) {
+	entries = slices.Clone(entries)
+	for i := range entries {
+		id, err := tx.Bucket(entriesBucket).NextSequence()
+		if err != nil {
+			return nil, err
+		}
+		entries[i].ID = ID(id)
+	}
+	return entries, nil
+}
+
+// write stores a batch whose entries have their IDs.
+func write(tx *bolt.Tx, b Batch) error {
+	var texts []index.Text
+	for _, e := range b.Entries {
+		if err := putEntry(tx, e); err != nil {
+			return err
+		}
+		if e.searchable() {
+			texts = append(texts, e.text())
+		}
+	}
+	for _, r := range b.Records {
+		if err := putRecord(tx, r); err != nil {
+			return err
+		}
+	}
+	return index.Add(tx, texts)
+}
+
+func putEntry(tx *bolt.Tx, e Entry) error {
 	value, err := encode(e)
 	if err != nil {
 		return err
 	}
-	entries := tx.Bucket(entriesBucket)
+	entries, key := tx.Bucket(entriesBucket), e.ID.key()
 	entries.FillPercent = 1 // keys only grow, so no page needs room to spare
-	id, err := entries.NextSequence()
-	if err != nil {
-		return err
-	}
-	key := ID(id).key()
 	for _, name := range indexesOf(e) {
-		index, err := tx.Bucket(name).CreateBucketIfNotExists([]byte(e.Session))
+		ids, err := tx.Bucket(name).CreateBucketIfNotExists([]byte(e.Session))
 		if err != nil {
 			return err
 		}
-		index.FillPercent = 1
-		if err := index.Put(key, []byte{}); err != nil {
+		ids.FillPercent = 1
+		if err := ids.Put(key, []byte{}); err != nil {
 			return err
 		}
 	}
@@ -89,32 +118,37 @@ func (f *File) Read(q Query) (found []Entry, err error) {
 	if q.Limit <= 0 || q.Limit > MaxRead {
 		q.Limit = MaxRead
 	}
-	err = f.view(func(tx *bolt.Tx) error {
-		entries := tx.Bucket(entriesBucket)
-		for _, key := range keys(tx, q) {
-			e, err := decode(key, entries.Get(key))
-			if err != nil {
-				return f.damaged(err)
-			}
-			found = append(found, e)
-		}
-		return nil
+	err = f.view(func(tx *bolt.Tx) (err error) {
+		found, err = f.load(tx, keys(tx, q))
+		return err
 	})
 	return found, err
 }
 
+func (f *File) load(tx *bolt.Tx, keys [][]byte) (found []Entry, _ error) {
+	entries := tx.Bucket(entriesBucket)
+	for _, key := range keys {
+		e, err := decode(key, entries.Get(key))
+		if err != nil {
+			return nil, f.damaged(err)
+		}
+		found = append(found, e)
+	}
+	return found, nil
+}
+
 // keys finds the entries that q picks, touching no others.
 func keys(tx *bolt.Tx, q Query) (picked [][]byte) {
-	index := tx.Bucket(entriesBucket)
+	ids := tx.Bucket(entriesBucket)
 	if q.Anchors {
-		index = tx.Bucket(anchorsBucket).Bucket([]byte(q.Session))
+		ids = tx.Bucket(anchorsBucket).Bucket([]byte(q.Session))
 	} else if q.Session != "" {
-		index = tx.Bucket(sessionsBucket).Bucket([]byte(q.Session))
+		ids = tx.Bucket(sessionsBucket).Bucket([]byte(q.Session))
 	}
-	if index == nil {
+	if ids == nil {
 		return nil
 	}
-	c, before := index.Cursor(), cmp.Or(q.Before, math.MaxUint64)
+	c, before := ids.Cursor(), cmp.Or(q.Before, math.MaxUint64)
 	key, _ := c.Seek((q.After + 1).key())
 	step := c.Next
 	if q.Newest {

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"example.com/peep/agent"
+	"example.com/peep/internal/erase"
 	"example.com/peep/tape"
 )
 
@@ -13,13 +14,16 @@ type search struct {
 	Limit int    `json:"limit"`
 }
 
-// TapeCommands share the store.
-func TapeCommands(store tape.Store) []agent.Command {
+// TapeCommands share the store of a home folder.
+func TapeCommands(store tape.Store, home string) []agent.Command {
 	return []agent.Command{
 		command("tape.commit", func(_ context.Context, b tape.Batch, _ func(any)) (any, error) { return nil, store.Commit(b) }),
 		command("tape.read", func(_ context.Context, q tape.Query, _ func(any)) (any, error) { return store.Read(q) }),
 		command("tape.search", func(_ context.Context, s search, _ func(any)) (any, error) { return store.Search(s.Words, s.Limit) }),
 		command("tape.records", func(_ context.Context, r tape.Record, _ func(any)) (any, error) { return store.Records(r.Space, r.Key) }),
+		command("tape.forget", func(ctx context.Context, what tape.Erasure, _ func(any)) (any, error) {
+			return erase.Do(ctx, store, home, what)
+		}),
 		command("tape.check", func(context.Context, struct{}, func(any)) (any, error) {
 			if checker, ok := store.(interface{ Check() (tape.Report, error) }); ok {
 				return checker.Check()
@@ -50,6 +54,11 @@ func (c *Client) Search(words string, limit int) ([]tape.Entry, error) {
 // Records implements [tape.Store].
 func (c *Client) Records(space, prefix string) ([]tape.Record, error) {
 	return call[[]tape.Record](c, "tape.records", tape.Record{Space: space, Key: prefix}, nil)
+}
+
+// Forget has the holder erase a text or a session.
+func (c *Client) Forget(what tape.Erasure) (erase.Report, error) {
+	return call[erase.Report](c, "tape.forget", what, nil)
 }
 
 // Check has the store look itself over.
