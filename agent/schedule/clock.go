@@ -18,14 +18,18 @@ type moment struct {
 	Wall time.Time     `json:"wall"`
 	Boot string        `json:"boot"`
 	Up   time.Duration `json:"up"`
+
+	age time.Duration // of this process
 }
 
 func (p *plugin) now() moment {
 	boot, up := p.clock.uptime()
-	return moment{p.host.Now().Round(0), boot, up} // without Go's monotonic reading, which would hide a step
+	return moment{p.host.Now().Round(0), boot, up, up - p.born} // without Go's monotonic reading, which would hide a step
 }
 
-func (m moment) add(d time.Duration) moment { return moment{m.Wall.Add(d), m.Boot, m.Up + d} }
+func (m moment) add(d time.Duration) moment {
+	return moment{m.Wall.Add(d), m.Boot, m.Up + d, m.age + d}
+}
 
 // unset reports whether t is from a clock that cannot be right. One that passes may still be behind.
 func unset(t time.Time) bool { return t.Year() < 2025 }

@@ -1,7 +1,6 @@
 package schedule
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -60,12 +59,15 @@ func (a agenda) at(text string) agenda {
 func (a agenda) pick(query, at string) ([]job, error) {
 	found := a.named(query)
 	all := slices.Contains(words(query), "all") && !slices.ContainsFunc(found.jobs, func(j job) bool { return slices.Contains(words(j.Text), "all") })
-	if at != "" && (len(found.jobs) > 1 || query == "") {
+	switch exact := len(found.jobs) == 1 && query != "" && strings.EqualFold(found.jobs[0].Text, query); {
+	case len(found.jobs) == 0 && strings.Contains(query, string(alarm)): // "7am alarm"
+		found = a.named(string(alarm)).at(strings.Replace(query, string(alarm), "", 1))
+	case at != "" && !exact:
 		found = found.at(at)
 	}
 	switch {
 	case len(found.jobs) == 0:
-		return nil, fmt.Errorf("nothing matches %.60q. %s", cmp.Or(query, at), a.brief())
+		return nil, fmt.Errorf("nothing matches %.60q. %s", strings.TrimSpace(query+" "+at), a.brief())
 	case len(found.jobs) > 1 && !all:
 		return nil, fmt.Errorf("%d match: name one, give its time, or say all. %s", len(found.jobs), found.brief())
 	}

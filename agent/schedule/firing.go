@@ -2,7 +2,6 @@ package schedule
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -28,7 +27,7 @@ type firing struct {
 	fault    string // under the plugin's lock
 
 	// The turn's hooks set these, to be read once it has ended.
-	ran, stored bool
+	ran, owed bool
 }
 
 // take is true for one of the turn, a ring that is tired of waiting for it,
@@ -42,26 +41,29 @@ type firingKey struct{}
 func (p *plugin) start(ctx context.Context, work *sync.WaitGroup, j job, now moment, before <-chan struct{}) chan struct{} {
 	f := &firing{job: j, msg: j.Author}
 	f.due, _ = j.due(now)
-	f.msg.Origin, f.msg.Text, f.msg.Background, f.msg.FollowUp = name+"/"+j.id, j.request(), true, true
+	f.msg.Origin, f.msg.Text = name+"/"+j.id, p.late(f.due)+j.request()
+	f.msg.Background, f.msg.FollowUp = true, true
 	turn, withdraw := context.WithCancel(context.WithValue(ctx, firingKey{}, f))
 	f.withdraw, p.firing[j.id] = withdraw, f
 	queued := make(chan struct{})
 	work.Go(func() {
 		defer withdraw()
 		<-before
-		ticket, err := p.host.Submit(turn, f.msg)
+		ticket, refused := p.host.Submit(turn, f.msg)
 		close(queued)
-		ended := make(chan error, 1)
-		work.Go(func() {
-			if ticket != nil {
+		wait := func() (err error) {
+			if err = refused; err == nil {
 				_, err = ticket.Wait()
 			}
-			ended <- err
-		})
+			return err
+		}
 		if j.Kind == task {
-			p.awaitTask(turn, f, <-ended)
+			p.awaitTask(turn, f, wait)
 		} else {
-			p.awaitRing(ctx, f, ended)
+			p.awaitRing(ctx, f, wait)
+		}
+		if f.owed && !cutShort(ctx, f.msg) {
+			p.paid(owedKey + j.id)
 		}
 		p.mu.Lock()
 		defer p.mu.Unlock()
@@ -71,53 +73,48 @@ func (p *plugin) start(ctx context.Context, work *sync.WaitGroup, j job, now mom
 	return queued
 }
 
-// awaitRing rings without the turn if that is slow to come, refused, or fails.
-func (p *plugin) awaitRing(ctx context.Context, f *firing, ended <-chan error) {
+// awaitRing rings without the turn if that is refused, is slow to come, or
+// fails. A slow turn still comes, in silence, so that the tape has it.
+func (p *plugin) awaitRing(ctx context.Context, f *firing, wait func() error) {
+	var err error
+	ended := make(chan struct{})
+	go func() { err = wait(); close(ended) }()
 	select {
-	case err := <-ended:
-		if ctx.Err() == nil && f.take() || f.ran && err != nil {
-			p.ringNow(ctx, f)
-		}
-		p.paid(f)
+	case <-ended:
 	case <-time.After(patience):
-		if f.take() {
-			p.ringNow(ctx, f) // the turn still comes, in silence, so that the tape has it
-			<-ended
-			return
-		}
-		if err := <-ended; f.ran && err != nil {
-			p.ringNow(ctx, f)
-		}
-		p.paid(f)
+	}
+	if ctx.Err() == nil && f.take() {
+		p.ringNow(ctx, f)
+	}
+	if <-ended; f.ran && err != nil {
+		p.ringNow(ctx, f)
 	}
 }
 
 func (p *plugin) ringNow(ctx context.Context, f *firing) {
 	p.host.Deliver(ctx, f.msg, p.late(f.due)+f.job.ring(f.due, p.host.Device.Language))
-	for {
-		err := p.advance(f, p.host.Save)
-		if err == nil || !p.holdBack(ctx, f, err) {
+	for !cutShort(ctx, f.msg) {
+		if err := p.advance(f, p.host.Save); err == nil || !p.holdBack(ctx, f, err) {
 			return
 		}
 	}
 }
 
-// awaitTask leaves a task that never began to be fired again, and owns up to one that failed.
-func (p *plugin) awaitTask(ctx context.Context, f *firing, err error) {
-	switch {
-	case err == nil || ctx.Err() != nil && !f.ran:
+// awaitTask leaves a task that never began to be fired again.
+func (p *plugin) awaitTask(ctx context.Context, f *firing, wait func() error) {
+	switch err := wait(); {
+	case err == nil || ctx.Err() != nil:
 	case !f.ran:
 		p.holdBack(ctx, f, err)
-	case !errors.Is(err, context.Canceled) && ctx.Err() == nil:
-		p.host.Deliver(ctx, f.msg, taskFailed.In(p.host.Device.Language, f.job.Text, err))
+	case f.msg.Spoken: // a channel that is read shows the error itself
+		p.host.Deliver(ctx, f.msg, taskFailed.In(p.host.Device.Language, f.job.Text))
 	}
-	p.paid(f)
 }
 
 // holdBack lists a fault, and reports whether the time has come to try again.
 func (p *plugin) holdBack(ctx context.Context, f *firing, err error) bool {
 	p.mu.Lock()
-	f.fault = "a " + string(f.job.Kind) + " is held up: " + err.Error()
+	f.fault = "the " + string(f.job.Kind) + " that is due is held up: " + err.Error()
 	p.mu.Unlock()
 	p.wake()
 	return sleep(ctx, retry)

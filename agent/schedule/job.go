@@ -39,9 +39,9 @@ func (j job) same(other job) bool {
 func (j job) start(now moment) time.Time {
 	told, elapsed := j.From.Wall.In(now.Wall.Location()), j.rule.Span > 0
 	if j.From.Boot != now.Boot {
-		// All that is sure is that it came before this boot.
-		if booted := now.Wall.Add(-now.Up); unset(told) || elapsed && booted.Before(told) {
-			return booted
+		// All that is sure is that it came before this process.
+		if born := now.Wall.Add(-now.age); unset(told) || elapsed && born.Before(told) {
+			return born
 		}
 		return told
 	}
@@ -95,9 +95,10 @@ func (j job) after(now moment) *job {
 // if it needs none. Only this boot can measure the step, so the next must be told.
 func (j job) corrected(now moment) *job {
 	start := j.start(now)
-	if j.Paused || j.From.Boot != now.Boot || unset(now.Wall) || start.Sub(j.From.Wall).Abs() < time.Minute {
+	measurable := j.From.Boot == now.Boot || unset(j.From.Wall)
+	if j.Paused || !measurable || unset(now.Wall) || start.Sub(j.From.Wall).Abs() < time.Minute {
 		return nil
 	}
-	j.From.Wall = start
+	j.From = now.add(start.Sub(now.Wall))
 	return &j
 }

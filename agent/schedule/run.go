@@ -2,7 +2,6 @@ package schedule
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"sync"
 	"time"
@@ -50,7 +49,7 @@ func (p *plugin) look(ctx context.Context, work *sync.WaitGroup) (next <-chan ti
 	}
 	var fault string
 	if len(a.broken) > 0 {
-		fault = fmt.Sprintf("%d stored jobs cannot be read: `/schedule action=cancel text=all` clears every job", len(a.broken))
+		fault = fmt.Sprintf("%d stored jobs cannot be read: `/schedule action=cancel text=broken` removes them", len(a.broken))
 	}
 	before := make(chan struct{})
 	close(before)
@@ -79,21 +78,6 @@ func (p *plugin) look(ctx context.Context, work *sync.WaitGroup) (next <-chan ti
 	}
 	report(p.host, name, fault)
 	return next, nil
-}
-
-// repay delivers the replies that reached the tape just before peep was killed.
-func (p *plugin) repay(ctx context.Context) error {
-	records, err := p.host.Tape().Records(name, owedKey)
-	for _, r := range records {
-		var o owed
-		if json.Unmarshal(r.Value, &o) == nil {
-			p.host.Deliver(ctx, o.To, p.late(o.Due)+o.Text)
-		}
-		if err := p.host.Save(r.Key, nil); err != nil {
-			p.host.Log.Error("a notice was delivered, and will be again at the next start", "err", err)
-		}
-	}
-	return err
 }
 
 // sleep reports whether it lasted that long.

@@ -10,6 +10,7 @@ package schedule
 import (
 	"context"
 	"sync"
+	"time"
 
 	"example.com/peep/agent"
 	"example.com/peep/agent/slash"
@@ -24,6 +25,7 @@ func New() agent.Plugin { return newPlugin(systemClock()) }
 type plugin struct {
 	host    *agent.Host
 	clock   clock
+	born    time.Duration // the uptime at Setup
 	tools   []agent.Tool
 	changed chan struct{} // has the channel look at the jobs again
 
@@ -42,6 +44,7 @@ func (p *plugin) Tools() []agent.Tool { return p.tools }
 
 func (p *plugin) Setup(host *agent.Host) error {
 	p.host = host
+	_, p.born = p.clock.uptime()
 	slash.Add(host, slash.Command{
 		Name: "timers", Help: "list timers, alarms, reminders and scheduled tasks", Level: agent.Household,
 		Run: func(context.Context, *agent.Turn, string) (string, error) {

@@ -80,12 +80,13 @@ func (p *plugin) set(a agenda, call agent.Call, args scheduleArgs) (_ string, er
 }
 
 func (p *plugin) cancel(a agenda, query, at string) (string, error) {
-	if strings.EqualFold(query, "all") {
+	if query == "broken" && len(a.broken) > 0 {
 		for _, id := range a.broken {
 			if err := p.replace(id, nil); err != nil {
 				return "", err
 			}
 		}
+		return "Removed the jobs that could not be read.", nil
 	}
 	return each(a, query, at, func(j job) (string, error) { return "Cancelled: " + j.title() + ".", p.replace(j.id, nil) })
 }

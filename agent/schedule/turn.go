@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"context"
+	"encoding/json"
 	"time"
 
 	"example.com/peep/agent"
@@ -57,7 +58,7 @@ func (p *plugin) SaveState(ctx context.Context, t *agent.Turn) error {
 	if f == nil || !f.ran || t.Err != nil || t.Reply == "" {
 		return nil
 	}
-	f.stored = true
+	f.owed = true
 	if err := p.host.Stage(t, owedKey+f.job.id, owed{f.msg, f.due, t.Reply}); err != nil || f.job.Kind == task {
 		return err
 	}
@@ -81,11 +82,28 @@ func (p *plugin) Render(ctx context.Context, t *agent.Turn) error {
 	return nil
 }
 
-func (p *plugin) paid(f *firing) {
-	if !f.stored {
-		return
+// repay delivers the replies that reached the tape just before peep was killed.
+func (p *plugin) repay(ctx context.Context) error {
+	records, err := p.host.Tape().Records(name, owedKey)
+	for _, r := range records {
+		var o owed
+		if json.Unmarshal(r.Value, &o) == nil {
+			p.host.Deliver(ctx, o.To, p.late(o.Due)+o.Text)
+		}
+		if cutShort(ctx, o.To) {
+			break
+		}
+		p.paid(r.Key)
 	}
-	if err := p.host.Save(owedKey+f.job.id, nil); err != nil {
+	return err
+}
+
+// cutShort reports whether peep stopped while a notice may have been on its
+// way to the speaker. If so, it is said again at the next start.
+func cutShort(ctx context.Context, to agent.Message) bool { return to.Spoken && ctx.Err() != nil }
+
+func (p *plugin) paid(key string) {
+	if err := p.host.Save(key, nil); err != nil {
 		p.host.Log.Error("a notice was delivered, and may be again at the next start", "err", err)
 	}
 }

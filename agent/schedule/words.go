@@ -14,7 +14,7 @@ var (
 	alarmRings    = phrase.Phrase{EN: "This is your %s alarm.", ZH: "%s的闹钟响了。"}
 	reminderRings = phrase.Phrase{EN: "Reminder: %s", ZH: "提醒：%s"}
 	lateMark      = phrase.Phrase{EN: "This is late: it was due %s. ", ZH: "这条通知迟到了，原定时间是%s。"}
-	taskFailed    = phrase.Phrase{EN: "I could not do the scheduled task %.60q: %v", ZH: "定时任务%.60q没有完成：%v"}
+	taskFailed    = phrase.Phrase{EN: "I could not finish this scheduled task: %.80s", ZH: "这个定时任务没有完成：%.80s"}
 
 	// These are layouts for [time.Time.Format].
 	nearDays = map[int]phrase.Phrase{
@@ -58,7 +58,7 @@ func (j job) title() string {
 	if j.Text == "" {
 		return string(j.Kind)
 	}
-	return fmt.Sprintf("%s %.120q", j.Kind, j.Text)
+	return fmt.Sprintf("%s %q", j.Kind, j.Text)
 }
 
 // describe is a job's line in a list or a tool's result.

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	month   = `(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*`
+	month   = `(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:r?uary|ch|il|e|y|ust|t|t?ember|ober)?\b`
 	weekday = `(sun|mon|tue|wed|thu|fri|sat)(?:s|r|rs|(?:s|nes|rs|ur)?day(s)?)?`
 	ordinal = `(\d\d?)(?:st|nd|rd|th)?`
 )

@@ -11,7 +11,7 @@ import (
 
 var (
 	cronLike = regexp.MustCompile(`^[\d*][\d*/,-]* [\d*][\d*/,-]* [\d*?]`)
-	sunday   = strings.NewReplacer("7-7", "0", "-7", "-6,0", "/7", "/7", "7", "0") // crontab has two numbers for it, the library one
+	sunday   = strings.NewReplacer("7-7", "0", "-7/", "-7/", "-7", "-6,0", "/7", "/7", "7", "0") // crontab has two numbers for it, the library one
 )
 
 func parseCron(line string) (Rule, error) {

@@ -65,11 +65,13 @@ func civil(t time.Time) time.Time {
 // instant is the first moment at which the zone's clocks show at least face:
 // the earlier of a time that comes twice, and the end of an hour that is skipped.
 func instant(face time.Time, zone *time.Location) time.Time {
-	for t := face.Add(-day).In(zone); ; {
-		_, end := t.ZoneBounds()
-		if t = t.Add(max(0, face.Sub(civil(t)))); end.IsZero() || t.Before(end) {
+	offsetAt := func(t time.Time) time.Duration { return civil(t.In(zone)).Sub(t) }
+	early := face.Add(-offsetAt(face.Add(-day))).In(zone)
+	for _, t := range []time.Time{early, face.Add(-offsetAt(face.Add(day))).In(zone)} {
+		if civil(t).Equal(face) {
 			return t
 		}
-		t = end
 	}
+	change, _ := early.ZoneBounds()
+	return change
 }
