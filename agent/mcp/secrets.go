@@ -1,0 +1,58 @@
+package mcp
+
+import (
+	"encoding/json"
+	"net/url"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// A shorter value, such as "1" or "true", is no secret, and hiding it would garble results.
+const shortestSecret = 6
+
+// secrets hides the entry's values in what a server says, which may echo them.
+func (e entry) secrets() *strings.Replacer {
+	var values []string
+	for _, pair := range e.Env {
+		values = append(values, variable.FindStringSubmatch(pair)[2])
+	}
+	for _, pair := range e.Headers {
+		value := strings.TrimSpace(header.FindStringSubmatch(pair)[2])
+		values = append(values, value, value[strings.LastIndex(value, " ")+1:]) // the token after "Bearer"
+	}
+	if u, err := url.Parse(e.URL); err == nil {
+		password, _ := u.User.Password()
+		values = append(values, password, u.RawQuery)
+	}
+	slices.SortFunc(values, func(a, b string) int { return len(b) - len(a) }) // one may begin with another
+	var pairs []string
+	for _, value := range values {
+		if len(value) >= shortestSecret {
+			pairs = append(pairs, value, "[hidden]", strings.Trim(string(encode(value)), `"`), "[hidden]")
+		}
+	}
+	return strings.NewReplacer(pairs...)
+}
+
+// encode is for values that always have a JSON form. It leaves <, > and & as most servers do.
+func encode(v any) json.RawMessage {
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(v)
+	return json.RawMessage(strings.TrimSpace(out.String()))
+}
+
+// oneLine makes a server's words fit for a terminal.
+func oneLine(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+}
+
+// clip must come after the hiding, which would miss half a secret.
+func clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "…"
+}
