@@ -123,7 +123,7 @@ func TestOnlyTheFactsChangeFromTurnToTurn(t *testing.T) {
 	h := newHouse(t, prompt.New(), skills.New())
 	h.write("SOUL.md", "Be dry.")
 	texts := h.ask(agent.Owner, false)
-	rig.Equal(t, texts["time"], "The time is 14:00. Today is Friday, 14 June 2030 (2030-06-14). The time zone is Europe/Paris, UTC+02:00.")
+	rig.Equal(t, texts["time"], "The time is 14:00. Today is Friday, 14 June 2030. The time zone is Europe/Paris, UTC+02:00.")
 	rig.Equal(t, texts["channel"], "The channel is mqtt.")
 	before := h.seen.System
 

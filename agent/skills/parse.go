@@ -43,6 +43,7 @@ func parse(text string) (doc document, _ error) {
 		return doc, errors.New("SKILL.md has no front matter: start it with a name and a description between two lines of ---")
 	}
 	var top map[string]any
+	head = strings.ReplaceAll(head, "\u00A0", " ") // as pasted from a page
 	head = jsonBlock.ReplaceAllStringFunc(head, fromJSON5)
 	if err := yaml.Unmarshal([]byte(head), &top); err != nil {
 		if yaml.Unmarshal([]byte(bareText.ReplaceAllString(head, "$1 >-\n $2")), &top) != nil {

@@ -12,6 +12,7 @@ func TestDescriptionsAreReadAsPeopleWriteThem(t *testing.T) {
 	for head, want := range map[string]string{
 		"description: Brew tea.":                             "Brew tea.",
 		"Description:   'Brew: tea.'  # a comment\n":         "Brew: tea.",
+		"description:\u00A0Brew tea.":                        "Brew tea.",
 		"description: >\n  Brew\n  tea.":                     "Brew tea.",
 		"description: Brew tea. Use when: thirsty":           "Brew tea. Use when: thirsty",
 		"description: Use when:\n  thirsty, or: cold":        "Use when: thirsty, or: cold",
