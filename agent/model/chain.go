@@ -54,7 +54,7 @@ func (p *plugin) fallThrough(ctx context.Context, req agent.Request, say func(st
 			return r.Response, s, err
 		case r.Text == "" && r.Refusal.Overflow():
 			s.overflowed(r.Refusal.Size())
-			return r.Response, s, both(failures, fmt.Errorf("%w: %w", agent.ErrOverflow, err))
+			return r.Response, s, both(failures, fmt.Errorf("%w, so send less or give it a larger context: %w", agent.ErrOverflow, err))
 		}
 		s.failed(err, r.Refusal)
 		if failures = both(failures, err); r.Text != "" {

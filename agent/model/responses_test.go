@@ -37,9 +37,10 @@ func stateless(data []byte) error {
 			CallID         string `json:"call_id"`
 			Summary        *[]any
 		}
-		Messages, ReasoningEffort any
+		Messages        any
+		ReasoningEffort any `json:"reasoning_effort"`
 	}
-	if err := json.Unmarshal([]byte(strings.ReplaceAll(string(data), "reasoning_effort", "reasoningEffort")), &body); err != nil {
+	if err := json.Unmarshal(data, &body); err != nil {
 		return err
 	}
 	if body.Store == nil || *body.Store || !slices.Contains(body.Include, "reasoning.encrypted_content") || body.Messages != nil || body.ReasoningEffort != nil {
@@ -53,7 +54,7 @@ func stateless(data []byte) error {
 	var owed []string
 	for i, item := range body.Input {
 		switch {
-		case item.ID != "" || len(item.CallID) > 64 || item.Type == "reasoning" && item.Summary == nil:
+		case item.Type == "" || item.ID != "" || len(item.CallID) > 64 || item.Type == "reasoning" && item.Summary == nil:
 			return fmt.Errorf("item %d is malformed", i)
 		case item.Type == "function_call":
 			owed = append(owed, item.CallID)
@@ -78,7 +79,7 @@ func TestResponsesKeepTheirReasoningAcrossARestart(t *testing.T) {
 	rig.Check(t, err)
 	wantIn(t, server.last(),
 		`{"encrypted_content":"c2VhbGVk","summary":[],"type":"reasoning"},{"type":"function_call","call_id":"call_own","name":"clock","arguments":"{}"}`,
-		`{"role":"assistant","content":"Noon.","phase":"final_answer"}`,
+		`{"type":"message","role":"assistant","content":"Noon.","phase":"final_answer"}`,
 		`"image_url":"data:image/png;base64,`, `"reasoning":{"effort":"none"}`)
 	rig.Equal(t, strings.Contains(server.last(), "FOREIGN"), false)
 

@@ -66,7 +66,13 @@ func newServer(a address, timeout time.Duration, now func() time.Time) (*server,
 	return s, s.Validate()
 }
 
-func (s *server) String() string { return s.state().dialect.Model + " at " + s.Host() }
+func (s *server) String() string {
+	name := s.state().dialect.Model
+	if s.guessed && name == s.given.Model {
+		name = "the model" // the server took a name that is not its own
+	}
+	return name + " at " + s.Host()
+}
 
 // id names the server in records, as it was configured.
 func (s *server) id() string { return s.given.Model + "@" + s.Host() }

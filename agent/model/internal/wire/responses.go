@@ -32,14 +32,14 @@ func (h *history) items() (items []any) {
 			for _, image := range m.images {
 				parts = append(parts, openai.ResponseInputImage{Type: "input_image", Detail: "auto", ImageURL: dataURL(image)})
 			}
-			items = append(items, openai.ResponseInputMessage{Role: string(m.role), Content: parts})
+			items = append(items, openai.ResponseInputMessage{Type: "message", Role: string(m.role), Content: parts})
 			continue
 		}
 		for _, item := range m.opaque.Items {
 			items = append(items, item)
 		}
 		if m.text != "" {
-			items = append(items, openai.ResponseInputMessage{Role: string(m.role), Content: m.text, Phase: m.opaque.Phase})
+			items = append(items, openai.ResponseInputMessage{Type: "message", Role: string(m.role), Content: m.text, Phase: m.opaque.Phase})
 		}
 		for _, c := range m.calls {
 			items = append(items, openai.ResponseOutputItem{Type: "function_call", CallID: c.id, Name: c.name, Arguments: c.args})
