@@ -61,7 +61,7 @@ func TestClockTellsTheUsersTime(t *testing.T) {
 }
 
 func TestChatGoesOnAfterAFailure(t *testing.T) {
-	peep, _ := scripted(t, modeltest.Say("One."), modeltest.Fail(500, "oops"), modeltest.Say("Three."))
+	peep, _ := scripted(t, modeltest.Say("One."), modeltest.Fail(400, "oops"), modeltest.Say("Three."))
 	out, err := peep.Try("\ufefffirst\r\n\r\nsecond\n"+strings.Repeat("x", 200<<10)+"\nthird", "chat")
 	rig.Equal(t, out, "One.\nThree.\n")
 	rig.WantError(t, err, "2 of the messages got no reply")
