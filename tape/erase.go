@@ -67,13 +67,13 @@ func (f *File) survey(ctx context.Context, x *eraser) (archives []string, err er
 		return nil, err
 	}
 	for _, path := range archives {
-		if err := readArchive(ctx, path, func(e Entry) error { x.mark(e); return nil }); err != nil {
+		if err := readArchive(ctx, path, func(e Entry) error { x.survey(e); return nil }); err != nil {
 			return nil, err
 		}
 	}
 	_, err = f.eachPage(ctx, 0, func(b Batch) error {
 		for _, e := range b.Entries {
-			x.mark(e)
+			x.survey(e)
 		}
 		return nil
 	})

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"example.com/peep/internal/erase/mention"
 )
@@ -30,6 +31,18 @@ func turnOf(e Entry) turnKey {
 		return turnKey{session: e.Session, turn: e.Turn}
 	}
 	return turnKey{session: e.Session, call: e.Call}
+}
+
+// survey is the first look at an entry.
+func (x *eraser) survey(e Entry) {
+	x.mark(e)
+	if _, known := x.latest[e.Session]; !known && x.session == "" {
+		x.latest[e.Session] = turnKey{}
+		channel, peer, _ := strings.Cut(string(e.Session), ":")
+		for _, address := range []string{string(e.Session), channel, peer, e.Level} {
+			x.text.Spare(address)
+		}
+	}
 }
 
 // mark reports whether e goes, and if so notes that its turn does.
@@ -59,7 +72,7 @@ func (x *eraser) entry(e Entry) (_ Entry, stays bool) {
 	if goes || x.session != "" {
 		return e, !goes
 	}
-	if x.text.Names(string(e.Session)) {
+	if x.text.In(string(e.Session)) {
 		x.count.Named++
 	}
 	if was := e; e.Kind == Anchor {

@@ -40,7 +40,7 @@ func (r Report) String() string {
 		s = "found nothing to erase"
 	}
 	if r.Named > 0 {
-		s += "; it is still in a session's name, which `peep tape forget --session` erases"
+		s += "; it is still in the name of a session, which `peep tape forget --session` would erase whole"
 	}
 	if len(r.Left) > 0 {
 		s += "; it is still in " + strings.Join(r.Left, ", ") + ", which you must edit or delete yourself"

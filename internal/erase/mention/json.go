@@ -48,7 +48,7 @@ func (t Text) prune(node any) (_ any, f fate) {
 		}
 	case string:
 		rest := t.Cut(node)
-		if _, err := time.Parse(time.RFC3339, node); rest == node || err == nil { // a PIN of 2026 is not every alarm's date
+		if _, err := time.Parse(time.RFC3339, node); rest == node || t.spared[node] || err == nil { // a PIN of 2026 is not every alarm's date
 			break
 		}
 		if strings.TrimSpace(rest) == "" {

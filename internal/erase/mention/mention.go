@@ -16,14 +16,17 @@ import (
 const Longest = 4096
 
 // Text is what to look for. Case, accents, spacing and JSON's escapes do not hide it.
-type Text struct{ folded string }
+type Text struct {
+	folded string
+	spared map[string]bool
+}
 
 // Of refuses a text so short that it would be found all over. No error quotes it.
 func Of(text string) (Text, error) {
 	if len(text) > Longest {
 		return Text{}, fmt.Errorf("the text to forget has %d bytes, and the limit is %d: give a telling part of it", len(text), Longest)
 	}
-	t, weight := Text{flatten(strings.TrimSpace(text))}, 0
+	t, weight := Text{flatten(strings.TrimSpace(text)), map[string]bool{}}, 0
 	for _, r := range t.folded {
 		if Dense(r) {
 			weight += 3
@@ -35,6 +38,14 @@ func Of(text string) (Text, error) {
 		return Text{}, errors.New("the text to forget is too short: give at least 3 letters or digits, or 2 Chinese, Japanese or Korean characters")
 	}
 	return t, nil
+}
+
+// Spare keeps an address whole where it is all of a JSON string, or of a key's
+// part. Forgetting "room" must not leave the alarms of voice:room with nowhere to ring.
+func (t Text) Spare(address string) {
+	if t.In(address) {
+		t.spared[address] = true
+	}
 }
 
 // flatten folds s, and makes each run of white space one space.
@@ -83,7 +94,7 @@ func (t Text) In(s string) bool {
 // Names reports whether a key has the text as whole words. Most keys are a
 // program's own, and forgetting Tim must not take every "time" and "timer".
 func (t Text) Names(key string) bool {
-	key = flatten(key)
+	key = flatten(strings.Join(slices.DeleteFunc(strings.Split(key, "/"), func(part string) bool { return t.spared[part] }), "/"))
 	joins := func(r rune, _ int) bool { return InWord(r) && !Dense(r) }
 	for at := range key {
 		rest, found := strings.CutPrefix(key[at:], t.folded)
@@ -94,13 +105,19 @@ func (t Text) Names(key string) bool {
 	return false
 }
 
-// Cut gives s without the sentences that have the text. JSON stays JSON.
+// Cut gives s without the sentences that have the text. JSON, and JSON Lines, stay valid.
 func (t Text) Cut(s string) string {
 	if !t.In(s) {
 		return s
 	}
-	if strings.ContainsAny(s, `{["`) && json.Valid([]byte(s)) {
+	if isJSON(s) {
 		return string(t.CutJSON([]byte(s)))
+	}
+	if lines := strings.Split(strings.TrimSpace(s), "\n"); !slices.ContainsFunc(lines, func(line string) bool { return !isJSON(line) }) {
+		for i, line := range lines {
+			lines[i] = string(t.CutJSON([]byte(line)))
+		}
+		return strings.Join(lines, "\n") + "\n"
 	}
 	for t.In(s) { // a cut may bring two halves together
 		before := s
@@ -110,6 +127,8 @@ func (t Text) Cut(s string) string {
 	}
 	return s
 }
+
+func isJSON(s string) bool { return strings.ContainsAny(s, "{[") && json.Valid([]byte(s)) }
 
 var (
 	bullet   = regexp.MustCompile(`^\x{feff}?[ \t]*(([-*+>]|#+|\d+[.)]) +)*`)
@@ -134,8 +153,11 @@ func (t Text) cutSentences(s string) string {
 		line := strings.Join(pieces, "")
 		if !slices.Contains(hit[:len(pieces)], true) {
 			out.WriteString(line)
-		} else if kept = strings.TrimSpace(kept); kept != "" && !hit[0] {
-			out.WriteString(pieces[0] + kept + line[len(strings.TrimRight(line, "\r\n")):])
+		} else if kept = strings.TrimSpace(kept); kept != "" {
+			if !hit[0] {
+				out.WriteString(pieces[0])
+			}
+			out.WriteString(kept + line[len(strings.TrimRight(line, "\r\n")):])
 		}
 		hit = hit[len(pieces):]
 	}

@@ -108,15 +108,19 @@ func Check(tx *bolt.Tx, texts iter.Seq[Text]) error {
 			}
 		}
 		wrong := fmt.Errorf("the search index differs from the entries from %d on", table(name).id(0))
-		if stored.Stats().KeyN != len(want.terms)+1 {
-			return wrong
-		}
-		return want.forEach(func(key, value []byte) error {
-			if !bytes.Equal(stored.Get(key), value) {
+		c := stored.Cursor()
+		k, v := c.First()
+		err := want.forEach(func(key, value []byte) error {
+			if !bytes.Equal(k, key) || !bytes.Equal(v, value) {
 				return wrong
 			}
+			k, v = c.Next()
 			return nil
 		})
+		if k != nil {
+			return wrong
+		}
+		return err
 	})
 	if rest, _ := build(1); err == nil && rest.size > 0 {
 		return fmt.Errorf("entry %d is not in the search index", rest.table.id(0))
