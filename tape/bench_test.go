@@ -1,3 +1,5 @@
+//go:build linux
+
 package tape_test
 
 import (
@@ -9,6 +11,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"example.com/peep/internal/rig"
 	"example.com/peep/internal/rig/agenttest"
@@ -114,20 +118,21 @@ func BenchmarkMillion(b *testing.B) {
 	store := open(b, large)
 	defer store.Close()
 	b.Run("Search", func(b *testing.B) {
-		var times []time.Duration
+		var times, cpu []time.Duration
 		for b.Loop() {
 			for range 1000 {
-				question, start := talk.say(3, 20), time.Now()
+				question, used, start := talk.say(3, 20), cpuTime(b), time.Now()
 				_, err := store.Search(question, 10)
-				times = append(times, time.Since(start))
+				times, cpu = append(times, time.Since(start)), append(cpu, cpuTime(b)-used)
 				rig.Check(b, err)
 			}
 		}
 		p99 := quantile(times, 0.99)
 		b.ReportMetric(quantile(times, 0.5).Seconds()*1000, "p50-ms")
 		b.ReportMetric(p99.Seconds()*1000, "p99-ms")
+		b.ReportMetric(quantile(cpu, 0.99).Seconds()*1000, "p99-cpu-ms")
 		if p99 > 50*time.Millisecond {
-			b.Errorf("p99 is %v: the budget is 50 ms", p99)
+			b.Errorf("p99 is %v (%v of CPU time): the budget is 50 ms", p99, quantile(cpu, 0.99))
 		}
 	})
 
@@ -154,11 +159,16 @@ func BenchmarkMillion(b *testing.B) {
 	})
 }
 
+// cpuTime is the whole process's. On a busy machine it says more than the clock.
+func cpuTime(b *testing.B) time.Duration {
+	var t unix.Timespec
+	rig.Check(b, unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &t))
+	return time.Duration(t.Nano())
+}
+
 func bytesWritten(b *testing.B) (n int64) {
 	counts, err := os.ReadFile("/proc/self/io")
-	if err != nil {
-		b.Skip("this system does not count a process's writes")
-	}
+	rig.Check(b, err)
 	_, err = fmt.Sscanf(string(counts), "rchar: %d\nwchar: %d", new(int64), &n)
 	rig.Check(b, err)
 	return n

@@ -88,3 +88,33 @@ func TestCheckFindsFaults(t *testing.T) {
 		rig.WantError(t, Check(tx, slices.Values(texts)), c.want)
 	}
 }
+
+// With room for every text there is no bar to beat, and so no list goes unread.
+func TestSkippingListsChangesNoResult(t *testing.T) {
+	random, tx := rand.New(rand.NewPCG(9, 10)), begin(t)
+	zipf := rand.NewZipf(random, 1.1, 1, 300)
+	say := func() (s string) {
+		for range 1 + random.IntN(8) {
+			word := []byte("kkkk")
+			for i, n := 0, zipf.Uint64(); n > 0; i, n = i+1, n/5 {
+				word[i] = "kqzxv"[n%5]
+			}
+			s += string(word) + " "
+		}
+		return s
+	}
+	var id uint64
+	for size := 1000; size > 0; size /= 3 { // a segment each
+		texts := make([]Text, size)
+		for i := range texts {
+			id++
+			texts[i] = Text{id, say()}
+		}
+		rig.Check(t, Add(tx, texts))
+	}
+	for range 100 {
+		query := say()
+		all := Search(tx, query, int(id))
+		rig.Equal(t, Search(tx, query, 3), all[:min(3, len(all))])
+	}
+}
