@@ -1,0 +1,112 @@
+package tools
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"net/url"
+	"time"
+
+	"example.com/peep/agent"
+	"example.com/peep/internal/remote"
+)
+
+const (
+	maxBody      = 2 << 20 // bytes of an answer, once it is unpacked
+	maxRedirects = 5
+	apiTimeout   = 15 * time.Second
+)
+
+func isWebURL(address string) bool {
+	u, err := url.Parse(address)
+	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != ""
+}
+
+func userAgent(host *agent.Host) string { return "peep/" + cmp.Or(host.Device.Version, "dev") }
+
+// status leaves out the server's own words for it.
+func status(resp *http.Response) string {
+	return oneLine(fmt.Sprint("HTTP ", resp.StatusCode, " ", http.StatusText(resp.StatusCode)))
+}
+
+func fewRedirects(_ *http.Request, via []*http.Request) error {
+	if len(via) > maxRedirects {
+		return fmt.Errorf("more than %d redirects", maxRedirects)
+	}
+	return nil
+}
+
+// get reads one byte past maxBody, so that the caller can tell a cut.
+func get(ctx context.Context, client *http.Client, address string, header http.Header) (*http.Response, []byte, error) {
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	req.Header = header
+	resp, err := client.Do(req)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer resp.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(resp.Body, maxBody+1))
+	return resp, body, err
+}
+
+// api is a JSON service that the owner chose, so it may be in the house.
+type api struct {
+	remote.Server
+	header http.Header
+	fixes  map[int]string // for the statuses that mean something particular here
+}
+
+// get puts a query to the service. The key reaches neither the answer nor an error.
+func (a api) get(ctx context.Context, host *agent.Host, query url.Values, answer any) error {
+	u, err := url.Parse(a.URL)
+	if err != nil {
+		return a.Explain(ctx, err)
+	}
+	all := u.Query()
+	maps.Copy(all, query)
+	u.RawQuery = all.Encode()
+	header := http.Header{"Accept": {"application/json"}, "User-Agent": {userAgent(host)}}
+	maps.Copy(header, a.header)
+
+	ctx, cancel := context.WithTimeoutCause(ctx, apiTimeout, a.failed(fmt.Sprint("took more than ", apiTimeout), "try again later"))
+	defer cancel()
+	resp, body, err := get(ctx, &http.Client{CheckRedirect: a.redirect}, u.String(), header)
+	if err != nil {
+		return a.Explain(ctx, err)
+	}
+	if a.Key != "" {
+		body = bytes.ReplaceAll(body, []byte(a.Key), []byte("[key]"))
+	}
+	checkURL := "check " + a.Section + ".url"
+	switch code := resp.StatusCode; {
+	case code == http.StatusTooManyRequests || code >= http.StatusInternalServerError:
+		return a.failed("answered "+status(resp), cmp.Or(a.fixes[code], "try again later"))
+	case code != http.StatusOK:
+		return a.failed("answered "+status(resp), cmp.Or(a.fixes[code], checkURL))
+	case len(body) > maxBody:
+		return a.failed(fmt.Sprintf("sent more than %d MiB", maxBody>>20), checkURL)
+	case json.Unmarshal(body, answer) != nil:
+		return a.failed("did not send the JSON that was asked for", checkURL)
+	}
+	return nil
+}
+
+// redirect is needed as net/http would pass on a key in any header but Authorization.
+func (a api) redirect(req *http.Request, via []*http.Request) error {
+	if a.Key != "" && !remote.SameOrigin(a.URL, req.URL.String()) {
+		return fmt.Errorf("it redirects to %s, where the key may not go", req.URL.Host)
+	}
+	return fewRedirects(req, via)
+}
+
+func (a api) failed(cause, fix string) error {
+	return fmt.Errorf("%s server %s %s: %s", a.Section, a.Host(), cause, fix)
+}
