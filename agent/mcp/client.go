@@ -12,7 +12,10 @@ import (
 	"time"
 )
 
-const farewell = time.Second // for a last word that the server may not hear
+const (
+	farewell     = time.Second // for a last word that the server may not hear
+	toolsChanged = "notifications/tools/list_changed"
+)
 
 type client struct {
 	transport transport
@@ -81,7 +84,7 @@ func (c *client) cancel(id json.RawMessage) {
 
 // hear takes what the server sends unasked. It never blocks the transport.
 func (c *client) hear(m message) {
-	if m.Method == "notifications/tools/list_changed" {
+	if m.Method == toolsChanged || m.Method == "notifications/subscriptions/acknowledged" { // a change may have come before that
 		c.doubt()
 	} else if m.isRequest() {
 		select {
@@ -117,16 +120,12 @@ func (c *client) answer() {
 	}
 }
 
-// follow keeps a stream of changes open. A server need not offer one, but if it
-// has and now cannot, the connection is lost.
+// follow keeps a stream of changes open, if the server offers one. When it breaks,
+// listing the tools shows whether the server or the session has gone too.
 func (c *client) follow(listen func(context.Context) error) {
-	pause := time.Second
-	for offered := false; ; offered = true {
+	for pause := time.Second; ; pause = min(2*pause, 5*time.Minute) {
 		began := time.Now()
-		if err := listen(c.life); err != nil && !errors.Is(err, errHungUp) {
-			if offered {
-				c.end(err)
-			}
+		if err := listen(c.life); refused(err) || errors.Is(err, errExpired) || errors.Is(err, errors.ErrUnsupported) {
 			return
 		}
 		if time.Since(began) > time.Minute {
@@ -135,8 +134,7 @@ func (c *client) follow(listen func(context.Context) error) {
 		if !c.pause(pause) {
 			return
 		}
-		pause = min(2*pause, 5*time.Minute)
-		c.doubt() // a change may have been missed
+		c.doubt()
 	}
 }
 

@@ -69,6 +69,7 @@ func (e *endpoint) listen(ctx context.Context) error {
 	if !isStream(resp) {
 		return errors.ErrUnsupported
 	}
+	e.hear(message{Method: toolsChanged}) // they may have, while no stream was open
 	_, err = e.readStream(resp.Body, nil)
 	return err
 }

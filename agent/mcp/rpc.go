@@ -20,8 +20,7 @@ var (
 type transport interface {
 	// send writes a message, never twice, and if that is a request waits for its answer.
 	send(context.Context, message) (answer message, err error)
-	// listen holds open the way for unasked messages, and returns errHungUp if that was
-	// open and has closed. It is for revisions with a handshake.
+	// listen holds open the way for unasked messages, in revisions with a handshake.
 	listen(context.Context) error
 	close()
 }

@@ -110,7 +110,9 @@ func (e entry) risk(tool string) func(agent.Call) string {
 	if !e.listed(e.Confirm, tool) {
 		return nil
 	}
-	return func(agent.Call) string { return fmt.Sprintf("use %s of %s", safe(tool), e.Name) }
+	return func(call agent.Call) string {
+		return fmt.Sprintf("use %s of %s with %s", safe(tool), e.Name, encode(json.RawMessage(call.Args)))
+	}
 }
 
 func (e entry) listed(patterns []string, tool string) bool {

@@ -13,7 +13,7 @@ import (
 
 type arguments struct {
 	Action string `oneof:"start,list,cancel" need:""`
-	Text   string `help:"start: the whole job; it sees none of this talk"`
+	Text   string `help:"the job, with all it needs to know"`
 	Number int    `help:"to cancel"`
 }
 

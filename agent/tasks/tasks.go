@@ -46,7 +46,7 @@ func (p *plugin) Tools() []agent.Tool { return p.tools }
 
 func (p *plugin) Setup(host *agent.Host) error {
 	p.host = host
-	p.tools = []agent.Tool{tool.New("task", "Do a long job in the background; its result is reported here later.", agent.Household, p.use)}
+	p.tools = []agent.Tool{tool.New("task", "Do a long job in the background; it reports here later.", agent.Household, p.use)}
 	slash.Add(host, slash.Command{Name: name, Args: "[cancel NUMBER]", Help: "list the background tasks, or cancel one", Level: agent.Household, Run: p.command})
 	return nil
 }
