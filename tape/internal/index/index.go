@@ -21,12 +21,9 @@ import (
 )
 
 var (
-	segmentsBucket   = []byte("index") // first ID → term → postings
+	segmentsBucket   = []byte("index") // last ID → term → postings
 	vocabularyBucket = []byte("words") // word → nothing
 )
-
-// fullSegment is in postings. It bounds the memory and the time of one commit.
-const fullSegment = 200_000
 
 // Text is what can be found.
 type Text struct {
@@ -58,29 +55,7 @@ func Add(tx *bolt.Tx, texts []Text) error {
 			}
 		}
 	}
-	return merge(tx.Bucket(segmentsBucket), fresh)
-}
-
-func merge(segments *bolt.Bucket, fresh *segment) error {
-	var taken [][]byte
-	c, size := segments.Cursor(), fresh.size
-	for name, _ := c.Last(); name != nil; name, _ = c.Prev() {
-		its := int(segments.Bucket(name).Sequence())
-		if its > 2*size || its+size > fullSegment {
-			break
-		}
-		taken, size = append(taken, name), size+its
-	}
-	merged := newSegment()
-	for _, name := range slices.Backward(taken) {
-		if err := errors.Join(merged.extend(segments.Bucket(name).ForEach), segments.DeleteBucket(name)); err != nil {
-			return err
-		}
-	}
-	if err := merged.extend(fresh.forEach); err != nil {
-		return err
-	}
-	return merged.store(segments)
+	return store(tx.Bucket(segmentsBucket), fresh)
 }
 
 // Check builds each segment anew from all the texts, in order, and compares the two.
@@ -107,20 +82,14 @@ func Check(tx *bolt.Tx, texts iter.Seq[Text]) error {
 				return errors.New("the search index lacks a word")
 			}
 		}
-		wrong := fmt.Errorf("the search index differs from the entries from %d on", table(name).id(0))
-		c := stored.Cursor()
-		k, v := c.First()
-		err := want.forEach(func(key, value []byte) error {
-			if !bytes.Equal(k, key) || !bytes.Equal(v, value) {
-				return wrong
+		for a, b := read(stored), want.read(); a.key != nil || b.key != nil; {
+			if !bytes.Equal(a.key, b.key) || !bytes.Equal(a.value, b.value) {
+				return fmt.Errorf("the search index differs from the entries up to %d", table(name).id(0))
 			}
-			k, v = c.Next()
-			return nil
-		})
-		if k != nil {
-			return wrong
+			a.advance()
+			b.advance()
 		}
-		return err
+		return nil
 	})
 	if rest, _ := build(1); err == nil && rest.size > 0 {
 		return fmt.Errorf("entry %d is not in the search index", rest.table.id(0))

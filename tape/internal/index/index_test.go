@@ -70,7 +70,7 @@ func TestSegmentsStayFewAndBounded(t *testing.T) {
 
 func TestCheckFindsFaults(t *testing.T) {
 	texts := []Text{{1, "green apples"}, {2, "the"}, {3, "red apples"}}
-	first := func(tx *bolt.Tx) *bolt.Bucket { return tx.Bucket(segmentsBucket).Bucket([]byte{7: 1}) }
+	first := func(tx *bolt.Tx) *bolt.Bucket { return tx.Bucket(segmentsBucket).Bucket([]byte{7: 3}) }
 	for _, c := range []struct {
 		want  string
 		spoil func(*bolt.Tx) error
@@ -79,7 +79,7 @@ func TestCheckFindsFaults(t *testing.T) {
 		{"differs", func(tx *bolt.Tx) error { return first(tx).Put([]byte("red"), []byte{1, 0}) }},
 		{"differs", func(tx *bolt.Tx) error { return first(tx).Put([]byte("blue"), []byte{1, 0}) }},
 		{"lacks a word", func(tx *bolt.Tx) error { return tx.Bucket(vocabularyBucket).Delete([]byte("apples")) }},
-		{"entry 1 is not in", func(tx *bolt.Tx) error { return tx.Bucket(segmentsBucket).DeleteBucket([]byte{7: 1}) }},
+		{"entry 1 is not in", func(tx *bolt.Tx) error { return tx.Bucket(segmentsBucket).DeleteBucket([]byte{7: 3}) }},
 	} {
 		tx := begin(t)
 		rig.Check(t, Add(tx, texts))

@@ -4,8 +4,6 @@ import (
 	"encoding/binary"
 	"maps"
 	"slices"
-
-	bolt "go.etcd.io/bbolt"
 )
 
 // tableKey holds a segment's table of texts. No term is like it.
@@ -48,6 +46,25 @@ func (p postings) all(yield func(row, times int) bool) {
 	}
 }
 
+// list is postings in the making.
+type list struct {
+	count, last int
+	steps       []byte
+}
+
+func (l *list) post(row, times int) {
+	if step := uint64(row-l.last) << 1; times == 1 {
+		l.steps = binary.AppendUvarint(l.steps, step)
+	} else {
+		l.steps = binary.AppendUvarint(binary.AppendUvarint(l.steps, step|1), uint64(times))
+	}
+	l.count, l.last = l.count+1, row
+}
+
+func (l *list) postings() postings {
+	return append(binary.AppendUvarint(make([]byte, 0, len(l.steps)+3), uint64(l.count)), l.steps...)
+}
+
 // segment is the index of a run of texts, while it is in memory.
 type segment struct {
 	table table
@@ -55,31 +72,7 @@ type segment struct {
 	size  int // postings in all
 }
 
-type list struct {
-	count, last int
-	steps       []byte
-}
-
-func (l *list) postings() postings {
-	return append(binary.AppendUvarint(nil, uint64(l.count)), l.steps...)
-}
-
 func newSegment() *segment { return &segment{terms: map[string]*list{}} }
-
-func (s *segment) post(term string, row, times int) {
-	l := s.terms[term]
-	if l == nil {
-		l = new(list)
-		s.terms[term] = l
-	}
-	if step := uint64(row-l.last) << 1; times == 1 {
-		l.steps = binary.AppendUvarint(l.steps, step)
-	} else {
-		l.steps = binary.AppendUvarint(binary.AppendUvarint(l.steps, step|1), uint64(times))
-	}
-	l.count, l.last = l.count+1, row
-	s.size++
-}
 
 // add appends a text, and notes the stems of its words. One with no words gets no row.
 func (s *segment) add(t Text, stems map[string]string) {
@@ -95,50 +88,24 @@ func (s *segment) add(t Text, stems map[string]string) {
 		times[stems[word]]++
 	}
 	for term, n := range times {
-		s.post(term, s.table.rows(), n)
+		if s.terms[term] == nil {
+			s.terms[term] = new(list)
+		}
+		s.terms[term].post(s.table.rows(), n)
 	}
+	s.size += len(times)
 	s.table = binary.BigEndian.AppendUint64(s.table, t.ID)
 	s.table = binary.BigEndian.AppendUint32(s.table, sum)
 	s.table = binary.BigEndian.AppendUint16(s.table, uint16(min(len(found), 1<<16-1)))
 }
 
-// extend appends a whole segment, given by its keys and values in order.
-func (s *segment) extend(forEach func(func(key, value []byte) error) error) error {
-	base := s.table.rows()
-	return forEach(func(key, value []byte) error {
-		if slices.Equal(key, tableKey) {
-			s.table = append(s.table, value...)
-			return nil
+// read gives the keys and values as they are stored.
+func (s *segment) read() *source {
+	terms := slices.Sorted(maps.Keys(s.terms))
+	return &source{key: tableKey, value: s.table, next: func() (key, value []byte) {
+		if len(terms) > 0 {
+			key, value, terms = []byte(terms[0]), s.terms[terms[0]].postings(), terms[1:]
 		}
-		term := string(key)
-		for row, times := range postings(value).all {
-			s.post(term, base+row, times)
-		}
-		return nil
-	})
-}
-
-// forEach gives the keys and values as they are stored.
-func (s *segment) forEach(visit func(key, value []byte) error) error {
-	if err := visit(tableKey, s.table); err != nil {
-		return err
-	}
-	for _, term := range slices.Sorted(maps.Keys(s.terms)) {
-		if err := visit([]byte(term), s.terms[term].postings()); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (s *segment) store(segments *bolt.Bucket) error {
-	b, err := segments.CreateBucket(s.table[:8]) // its first ID
-	if err != nil {
-		return err
-	}
-	b.FillPercent = 1 // it never changes
-	if err := b.SetSequence(uint64(s.size)); err != nil {
-		return err
-	}
-	return s.forEach(b.Put)
+		return key, value
+	}}
 }
