@@ -14,10 +14,13 @@ import (
 )
 
 func (a *app) tapeSearch() *cobra.Command {
-	cmd := &cobra.Command{Use: "search WORDS", Short: "Find messages and summaries, best first", Args: cobra.MinimumNArgs(1)}
+	cmd := &cobra.Command{Use: "search WORDS", Short: "Find messages and summaries, best first"}
 	most := cmd.Flags().IntP("most", "n", 10, fmt.Sprintf("how many, up to %d", tape.MaxRead))
 	show := cli.Report(cmd)
 	return a.onTape(cmd, func(store *control.Client, args []string) error {
+		if len(args) == 0 {
+			return errors.New("there is nothing to search for: try peep tape search passport")
+		}
 		if *most < 1 || *most > tape.MaxRead {
 			return fmt.Errorf("--most must be from 1 to %d", tape.MaxRead)
 		}

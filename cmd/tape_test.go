@@ -45,7 +45,8 @@ func TestTapeSearchAndForgetWhileRunning(t *testing.T) {
 	rig.Equal(t, found("zanzibar cafe bread"), []string{"a cafe in Oslo"})
 
 	for args, want := range map[string]string{
-		"forget": "either the text", "forget -s a oslo": "either the text", "forget os": "too short", "search -n 0 oslo": "from 1 to 1000",
+		"forget": "either the text", "forget -s a oslo": "either the text", "forget os": "too short",
+		"search": "nothing to search for", "search -n 0 oslo": "from 1 to 1000",
 	} {
 		_, err := p.Try("", strings.Fields("tape "+args)...)
 		rig.WantError(t, err, want)
