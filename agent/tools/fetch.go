@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"mime"
 	"net"
 	"net/http"
@@ -14,11 +15,10 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"golang.org/x/net/html/charset"
-
 	"example.com/peep/agent"
 	"example.com/peep/agent/tools/internal/public"
 	"example.com/peep/agent/tools/internal/readable"
+	"example.com/peep/internal/textfile"
 	"example.com/peep/internal/tool"
 )
 
@@ -67,7 +67,9 @@ func (f *fetch) run(ctx context.Context, _ agent.Call, a fetchArgs) (string, err
 	ctx, cancel := context.WithTimeoutCause(ctx, f.config.Timeout, fmt.Errorf("it took more than %s", f.config.Timeout))
 	defer cancel()
 	resp, body, err := get(ctx, &f.client, address, http.Header{
-		"User-Agent": {userAgent(f.host)}, "Accept": {"text/html, text/*, application/json, */*;q=0.5"}, "Accept-Language": {f.host.Device.Language + ", *;q=0.5"},
+		"User-Agent":      {userAgent(f.host)},
+		"Accept":          {"text/html, text/*, application/json, */*;q=0.5"},
+		"Accept-Language": {f.host.Device.Language + ", *;q=0.5"},
 	})
 	if err == nil && resp.StatusCode/100 != 2 {
 		err = errors.New("it answered " + status(resp))
@@ -102,21 +104,17 @@ func pageText(resp *http.Response, body []byte) (string, error) {
 	if len(body) > maxBody {
 		body = bytes.TrimRightFunc(body, func(r rune) bool { return r == utf8.RuneError }) // half a character
 	}
-	declared := resp.Header.Get("Content-Type")
 	sniffed := http.DetectContentType(body)
-	kind, _, _ := mime.ParseMediaType(cmp.Or(declared, sniffed))
+	kind, _, _ := mime.ParseMediaType(cmp.Or(resp.Header.Get("Content-Type"), sniffed))
 	// A text that starts with "BM" or "ID3" sniffs as a picture or a sound.
 	if sniffed == "application/pdf" || !strings.HasPrefix(sniffed, "text/") && (!utf8.Valid(body) || bytes.ContainsRune(body, 0)) {
 		return "", fmt.Errorf("it is %s, not text", sniffed)
 	}
-	// Short of a declaration, the library would take UTF-8 with a plain first KiB for Latin-1.
-	if encoding, _, certain := charset.DetermineEncoding(body, declared); certain || !utf8.Valid(body) {
-		var err error
-		if body, err = encoding.NewDecoder().Bytes(body); err != nil {
-			return "", err
-		}
+	decoded, err := io.ReadAll(textfile.Reader(bytes.NewReader(body)))
+	if err != nil {
+		return "", err
 	}
-	text := strings.TrimPrefix(string(body), "\uFEFF")
+	text := string(decoded)
 	if kind == "text/html" || kind == "application/xhtml+xml" {
 		var title string
 		if title, text = readable.Text(text, resp.Request.URL); text == "" {
@@ -125,6 +123,9 @@ func pageText(resp *http.Response, body []byte) (string, error) {
 		if title != "" {
 			text = "Title: " + clip(title, 300) + "\n" + text
 		}
+	}
+	if !utf8.ValidString(text) { // tables for the older charsets would add 780 KiB to the binary
+		text = "(The page is not in UTF-8, so its letters beyond ASCII are lost or wrong.)\n" + strings.ToValidUTF8(text, "\uFFFD")
 	}
 	return text, nil
 }

@@ -3,6 +3,7 @@ package readable
 import (
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // prose holds back spaces and marks until there is a word to follow them, so
@@ -18,8 +19,10 @@ type prose struct {
 }
 
 func (p *prose) write(text string, verbatim bool) {
-	for _, r := range text {
-		if unicode.IsSpace(r) && !verbatim {
+	for len(text) > 0 {
+		r, size := utf8.DecodeRuneInString(text)
+		char := text[:size] // a bad byte stays one, for the caller to see
+		if text = text[size:]; unicode.IsSpace(r) && !verbatim {
 			p.space = true
 			continue
 		}
@@ -32,7 +35,7 @@ func (p *prose) write(text string, verbatim bool) {
 		if p.bracket {
 			p.text.WriteString("[")
 		}
-		p.text.WriteRune(r)
+		p.text.WriteString(char)
 		p.space, p.newline, p.mark, p.cells, p.bracket = false, false, "", 0, false
 	}
 }
