@@ -35,14 +35,12 @@ type board struct {
 	booted   time.Time
 	boots    int
 	stepped  func()
-	commits  int
 	lastWord int // the power fails after this many commits, unless 0
 	full     bool
 	refusing bool
 	heard    []string
 	script   []agent.Response
-	requests []agent.Request
-	runs     int
+	tally
 }
 
 // onBoard runs a test on a board that is switched on at noon on Friday 14 June 2030, in Paris.
@@ -229,4 +227,15 @@ func (b *board) fault(part string) string {
 		}
 	}
 	return ""
+}
+
+// tally is what the board has been asked to do so far.
+type tally struct {
+	commits, runs int
+	requests      []agent.Request
+}
+
+func (b *board) seen() (t tally) {
+	b.locked(func() { t = b.tally })
+	return t
 }

@@ -42,10 +42,10 @@ func TestAStepForwardIsNoticedWithoutAWrite(t *testing.T) {
 	onBoard(t, func(b *board) {
 		b.do(`/schedule when=13:00 text=lunch`)
 		b.do(`/schedule when=15:00 text=tea`)
-		commits := b.commits
+		commits := b.seen().commits
 		b.pass(time.Minute)
 		b.setClock("2030-06-14 12:59")
-		rig.Equal(b.t, b.commits, commits)
+		rig.Equal(b.t, b.seen().commits, commits)
 		b.pass(time.Minute, "Fri 13:00:00 ann: Reminder: lunch")
 		b.setClock("2030-06-14 16:00")
 		b.pass(0, "Fri 16:00:00 ann: This is late: it was due today at 15:00. Reminder: tea")

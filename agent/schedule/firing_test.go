@@ -19,7 +19,7 @@ func TestAPowerCutAfterAnyCommit(t *testing.T) {
 				b.then(calls("water", "{}"), agent.Response{Text: "Watered the plants."})
 				b.locked(func() { b.lastWord = b.commits + commits })
 				heard := b.listen(time.Hour + time.Second)
-				if b.runs == 0 {
+				if b.seen().runs == 0 {
 					b.then(calls("water", "{}"), agent.Response{Text: "Watered the plants."})
 				}
 				for _, face := range []string{"2030-06-14 13:05", "2030-06-14 14:00"} {
@@ -27,8 +27,8 @@ func TestAPowerCutAfterAnyCommit(t *testing.T) {
 					heard = append(heard, b.listen(time.Minute)...)
 				}
 				apology := task == "true" && commits > 0 && commits < 4 // the turn had begun and not ended
-				if len(heard) != 1 || strings.Contains(heard[0], "plants") == apology || b.runs > 1 {
-					t.Errorf("task=%s, cut after %d commits: %d runs, and heard %q", task, commits, b.runs, heard)
+				if len(heard) != 1 || strings.Contains(heard[0], "plants") == apology || b.seen().runs > 1 {
+					t.Errorf("task=%s, cut after %d commits: %d runs, and heard %q", task, commits, b.seen().runs, heard)
 				}
 				b.do("/timer duration=1h")
 				b.do(`/timer action=cancel`)

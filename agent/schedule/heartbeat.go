@@ -160,7 +160,8 @@ var (
 )
 
 func hasTasks(text string) bool {
-	return strings.TrimSpace(noTask.ReplaceAllString(comment.ReplaceAllString(text, ""), "")) != ""
+	text = comment.ReplaceAllString(strings.ReplaceAll(text, "\r", "\n"), "")
+	return strings.TrimSpace(noTask.ReplaceAllString(text, "")) != ""
 }
 
 var wellMark = regexp.MustCompile("(?i)^[\\s*`\"]*heartbeat.ok[\\s*`\".!]*|[\\s*`\"]*heartbeat.ok[\\s*`\".!]*$")

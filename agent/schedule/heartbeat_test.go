@@ -27,9 +27,9 @@ func TestAHeartbeatWithNoTasksCostsNothing(t *testing.T) {
 		b.write(strings.Repeat("x", maxBeatFile+1))
 		b.pass(time.Hour)
 		rig.Equal(t, b.fault(beatName), "HEARTBEAT.md is larger than 8 KiB: shorten it")
-		rig.Equal(t, b.commits+len(b.requests), 0)
+		rig.Equal(t, b.seen().commits+len(b.seen().requests), 0)
 	})
-	for _, text := range []string{"check the post", "# Tasks\n- [ ] check the post\n---", "<!-- a -->b<!-- c -->", "看看天气"} {
+	for _, text := range []string{"check the post", "# Tasks\n- [ ] check the post\n---", "<!-- a -->b<!-- c -->", "看看天气", "# Tasks\rcheck the post"} {
 		rig.Equal(t, hasTasks(text), true)
 	}
 }
@@ -38,7 +38,7 @@ func TestAHeartbeatTellsOnlyNewsToWhoSpokeLast(t *testing.T) {
 	onBoard(t, func(b *board) {
 		b.write("- check the post")
 		b.do("hello")
-		rig.Equal(t, b.commits, 2)
+		rig.Equal(t, b.seen().commits, 2)
 		_, err := b.host.Ask(b.t.Context(), agent.Message{Channel: "group", Peer: "guest", Text: "hello"})
 		rig.Check(b.t, err)
 		b.boot("2030-06-14 12:00")
@@ -46,11 +46,11 @@ func TestAHeartbeatTellsOnlyNewsToWhoSpokeLast(t *testing.T) {
 			calls("water", "{}"), agent.Response{Text: "A parcel came."}, agent.Response{Model: "down"})
 		b.pass(2*time.Hour, "Fri 13:30:00 ann: A parcel came.")
 		rig.Equal(t, b.fault(beatName), "the model is down")
-		last := b.requests[len(b.requests)-1]
+		last := b.seen().requests[len(b.seen().requests)-1]
 		rig.Equal(t, []string{last.System, last.Entries[1].Text}, []string{"The tasks in HEARTBEAT.md:\n- check the post", "A parcel came."})
 
 		b.listen(6 * time.Hour)
-		rig.Equal(t, len(b.requests[len(b.requests)-1].Entries), 2*beatsKept+1)
+		rig.Equal(t, len(b.seen().requests[len(b.seen().requests)-1].Entries), 2*beatsKept+1)
 		rig.Equal(t, b.fault(beatName), "")
 	})
 }

@@ -35,7 +35,7 @@ func TestTimers(t *testing.T) {
 		b.do(`/timer action=add name=tea duration=2m`) // a snooze
 		b.pass(time.Hour, "Fri 15:12:00 ann: Your tea timer is done.")
 		b.do(`/timers`, "Nothing is scheduled.")
-		rig.Equal(b.t, len(b.requests), 0)
+		rig.Equal(b.t, len(b.seen().requests), 0)
 	})
 }
 
@@ -48,12 +48,12 @@ func TestAlarmsRemindersAndTasks(t *testing.T) {
 		b.do(`/schedule when="0 8 * * *" text="water the plants" task=true`)
 		b.then(calls("water", "{}"), agent.Response{Text: "Watered."})
 		b.pass(day, "Fri 19:00:00 ann: Reminder: call Mum", "Sat 08:00:00 ann: Watered.")
-		rig.Equal(b.t, b.runs, 1)
+		rig.Equal(b.t, b.seen().runs, 1)
 		rig.Equal(b.t, agenttest.Lines(b.t, b)[20:23], []string{
 			`user: (The reminder "call Mum" is due.)`, "assistant: Reminder: call Mum",
 			"user: A task that I scheduled earlier is due. Do it now, and do not schedule it again: water the plants",
 		})
-		ring := b.requests[0].Entries[0] // so "snooze that" has something to go on
+		ring := b.seen().requests[0].Entries[0] // so "snooze that" has something to go on
 		rig.Equal(b.t, fmt.Sprint(ring.Session, " ", ring.Level, " ", ring.Name[:9]), "mqtt:ann household schedule/")
 
 		b.do(`/schedule action=cancel text="the plants"`, `Cancelled: task "water the plants".`)
