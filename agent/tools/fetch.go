@@ -66,25 +66,25 @@ func (f *fetch) run(ctx context.Context, _ agent.Call, a fetchArgs) (string, err
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, f.config.Timeout, fmt.Errorf("it took more than %s", f.config.Timeout))
 	defer cancel()
-	resp, body, err := get(ctx, &f.client, address, http.Header{
+	page, err := get(ctx, &f.client, address, http.Header{
 		"User-Agent":      {userAgent(f.host)},
 		"Accept":          {"text/html, text/*, application/json, */*;q=0.5"},
 		"Accept-Language": {f.host.Device.Language + ", *;q=0.5"},
 	})
-	if err == nil && resp.StatusCode/100 != 2 {
-		err = errors.New("it answered " + status(resp))
+	if err == nil && page.code/100 != 2 {
+		err = errors.New("it answered " + page.status())
 	}
 	if err != nil {
 		return "", unread(address, cmp.Or(context.Cause(ctx), err))
 	}
-	text, err := pageText(resp, body)
+	text, err := pageText(page)
 	if err != nil {
 		return "", unread(address, err)
 	}
-	if len(text) > maxText || len(body) > maxBody {
+	if len(text) > maxText || len(page.body) > maxBody {
 		text = clip(text, maxText) + "\n[The rest of the page is left out.]"
 	}
-	return asData(clip(resp.Request.URL.Redacted(), 500), text), nil
+	return asData(clip(page.from.Redacted(), 500), text), nil
 }
 
 func unread(address string, err error) error {
@@ -100,12 +100,13 @@ func unread(address string, err error) error {
 }
 
 // pageText makes HTML readable, leaves other text as it is, and refuses the rest.
-func pageText(resp *http.Response, body []byte) (string, error) {
+func pageText(page reply) (string, error) {
+	body := page.body
 	if len(body) > maxBody {
 		body = bytes.TrimRightFunc(body, func(r rune) bool { return r == utf8.RuneError }) // half a character
 	}
 	sniffed := http.DetectContentType(body)
-	kind, _, _ := mime.ParseMediaType(cmp.Or(resp.Header.Get("Content-Type"), sniffed))
+	kind, _, _ := mime.ParseMediaType(cmp.Or(page.kind, sniffed))
 	// A text that starts with "BM" or "ID3" sniffs as a picture or a sound.
 	if sniffed == "application/pdf" || !strings.HasPrefix(sniffed, "text/") && (!utf8.Valid(body) || bytes.ContainsRune(body, 0)) {
 		return "", fmt.Errorf("it is %s, not text", sniffed)
@@ -117,7 +118,7 @@ func pageText(resp *http.Response, body []byte) (string, error) {
 	text := string(decoded)
 	if kind == "text/html" || kind == "application/xhtml+xml" {
 		var title string
-		if title, text = readable.Text(text, resp.Request.URL); text == "" {
+		if title, text = readable.Text(text, page.from); text == "" {
 			text = "(The page has no text. It may need JavaScript.)"
 		}
 		if title != "" {

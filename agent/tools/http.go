@@ -29,9 +29,17 @@ func isWebURL(address string) bool {
 
 func userAgent(host *agent.Host) string { return "peep/" + cmp.Or(host.Device.Version, "dev") }
 
+// reply is a response that has been read.
+type reply struct {
+	code int
+	from *url.URL // after any redirects
+	kind string   // its Content-Type
+	body []byte   // up to one byte past maxBody, so that a cut shows
+}
+
 // status leaves out the server's own words for it.
-func status(resp *http.Response) string {
-	return oneLine(fmt.Sprint("HTTP ", resp.StatusCode, " ", http.StatusText(resp.StatusCode)))
+func (r reply) status() string {
+	return oneLine(fmt.Sprint("HTTP ", r.code, " ", http.StatusText(r.code)))
 }
 
 func fewRedirects(_ *http.Request, via []*http.Request) error {
@@ -41,20 +49,19 @@ func fewRedirects(_ *http.Request, via []*http.Request) error {
 	return nil
 }
 
-// get reads one byte past maxBody, so that the caller can tell a cut.
-func get(ctx context.Context, client *http.Client, address string, header http.Header) (*http.Response, []byte, error) {
+func get(ctx context.Context, client *http.Client, address string, header http.Header) (reply, error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
-		return nil, nil, err
+		return reply{}, err
 	}
 	req.Header = header
 	resp, err := client.Do(req)
 	if err != nil {
-		return nil, nil, err
+		return reply{}, err
 	}
 	defer resp.Body.Close()
 	body, err := io.ReadAll(io.LimitReader(resp.Body, maxBody+1))
-	return resp, body, err
+	return reply{resp.StatusCode, resp.Request.URL, resp.Header.Get("Content-Type"), body}, err
 }
 
 // api is a JSON service that the owner chose, so it may be in the house.
@@ -78,22 +85,22 @@ func (a api) get(ctx context.Context, host *agent.Host, query url.Values, answer
 
 	ctx, cancel := context.WithTimeoutCause(ctx, apiTimeout, a.failed(fmt.Sprint("took more than ", apiTimeout), "try again later"))
 	defer cancel()
-	resp, body, err := get(ctx, &http.Client{CheckRedirect: a.redirect}, u.String(), header)
+	r, err := get(ctx, &http.Client{CheckRedirect: a.redirect}, u.String(), header)
 	if err != nil {
 		return a.Explain(ctx, err)
 	}
 	if a.Key != "" {
-		body = bytes.ReplaceAll(body, []byte(a.Key), []byte("[key]"))
+		r.body = bytes.ReplaceAll(r.body, []byte(a.Key), []byte("[key]"))
 	}
 	checkURL := "check " + a.Section + ".url"
-	switch code := resp.StatusCode; {
+	switch code := r.code; {
 	case code == http.StatusTooManyRequests || code >= http.StatusInternalServerError:
-		return a.failed("answered "+status(resp), cmp.Or(a.fixes[code], "try again later"))
+		return a.failed("answered "+r.status(), cmp.Or(a.fixes[code], "try again later"))
 	case code != http.StatusOK:
-		return a.failed("answered "+status(resp), cmp.Or(a.fixes[code], checkURL))
-	case len(body) > maxBody:
+		return a.failed("answered "+r.status(), cmp.Or(a.fixes[code], checkURL))
+	case len(r.body) > maxBody:
 		return a.failed(fmt.Sprintf("sent more than %d MiB", maxBody>>20), checkURL)
-	case json.Unmarshal(body, answer) != nil:
+	case json.Unmarshal(r.body, answer) != nil:
 		return a.failed("did not send the JSON that was asked for", checkURL)
 	}
 	return nil

@@ -92,11 +92,10 @@ func (b *bench) want(a args, want string) {
 	rig.Equal(b.t, b.do(a), want)
 }
 
-func (b *bench) fails(a args, parts ...string) error {
+func (b *bench) fails(a args, parts ...string) {
 	b.t.Helper()
 	_, err := b.tryIn("test", a)
 	rig.WantError(b.t, err, parts...)
-	return err
 }
 
 // disabled checks that the plugin offers nothing, and that the health list says why.

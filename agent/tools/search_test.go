@@ -63,7 +63,8 @@ func TestTheKeyStaysWithItsHost(t *testing.T) {
 		"check search.key":         func(w http.ResponseWriter, _ *http.Request) { http.Error(w, key, http.StatusUnprocessableEntity) },
 		"try again later":          func(w http.ResponseWriter, _ *http.Request) { http.Error(w, key, http.StatusTooManyRequests) },
 	} {
-		if err := brave(t, handler).fails(args{"query": "tea"}, want); strings.Contains(err.Error(), key) {
+		_, err := brave(t, handler).tryIn("test", args{"query": "tea"})
+		if rig.WantError(t, err, want); strings.Contains(err.Error(), key) {
 			t.Errorf("the key is in %q", err)
 		}
 	}
