@@ -24,6 +24,9 @@ func (a *app) tapeCommand() *cobra.Command {
 // onTape makes cmd run do with the tape, whoever holds it.
 func (a *app) onTape(cmd *cobra.Command, do func(store *control.Client, args []string) error) *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if _, err := os.Stat(a.Home); err != nil && cmd.Name() != "import" { // or a typo would pass for an empty tape
+			return fmt.Errorf("%w: check --home or PEEP_HOME", err)
+		}
 		store, err := a.connect(cmd.Context(), firmware.ForTape)
 		if err == nil {
 			err = do(store, args)

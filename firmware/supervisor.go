@@ -21,8 +21,9 @@ const (
 // supervise runs the channels, and logs each change of health, until ctx ends.
 func supervise(ctx context.Context, host *agent.Host, log *slog.Logger, channels []agent.Channel) {
 	events := host.Subscribe(ctx)
+	logHealth := healthLogger(log)
 	for _, h := range host.Status().Health {
-		logHealth(log, h)
+		logHealth(h)
 	}
 	var running sync.WaitGroup
 	for _, c := range channels {
@@ -30,7 +31,7 @@ func supervise(ctx context.Context, host *agent.Host, log *slog.Logger, channels
 	}
 	for e := range events {
 		if h, ok := e.(agent.Health); ok {
-			logHealth(log, h)
+			logHealth(h)
 		}
 	}
 
@@ -43,11 +44,17 @@ func supervise(ctx context.Context, host *agent.Host, log *slog.Logger, channels
 	}
 }
 
-func logHealth(log *slog.Logger, h agent.Health) {
-	if h.Condition == agent.Failed {
-		log.Error(h.Part+" failed", "detail", h.Detail)
-	} else {
-		log.Info(h.Part+" "+string(h.Condition), "detail", h.Detail)
+func healthLogger(log *slog.Logger) func(agent.Health) {
+	was := map[string]agent.Condition{}
+	return func(h agent.Health) {
+		level := slog.LevelInfo
+		if h.Condition == agent.Failed {
+			level = slog.LevelError
+		} else if h.Condition == was[h.Part] {
+			level = slog.LevelDebug // only its detail is new
+		}
+		was[h.Part] = h.Condition
+		log.Log(context.Background(), level, h.Part+" "+string(h.Condition), "detail", h.Detail)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"hash/crc32"
+	"time"
 )
 
 // key is big-endian, so that bbolt's order is the tape's.
@@ -36,4 +37,17 @@ func decode(key, value []byte) (Entry, error) {
 	}
 	err := json.Unmarshal(value[crc32.Size:], &e)
 	return e, err
+}
+
+// lost names the event that stands in for a damaged entry.
+const lost = "damaged"
+
+// salvage is decode for a reader who can do without one entry: a flipped bit
+// must not silence a session, or keep the rest of the tape from being saved.
+func salvage(key, value []byte) Entry {
+	e, err := decode(key, value)
+	if err != nil {
+		return Entry{ID: e.ID, Session: lost, Time: time.Unix(0, 0).UTC(), Kind: Event, Name: lost, Text: err.Error(), Failed: true}
+	}
+	return e
 }

@@ -94,3 +94,20 @@ func TestOneProcessAtATime(t *testing.T) {
 func TestUnusablePathIsNotCalledDamage(t *testing.T) {
 	rig.WantError(t, openAndCheck(filepath.Join(t.TempDir(), "absent", "tape.db")), "cannot open the tape")
 }
+
+func TestOneFlippedBitCostsOneEntry(t *testing.T) {
+	path, whole := written(t)
+	rig.Check(t, os.WriteFile(path, bytes.ReplaceAll(whole, []byte("message 150"), []byte("message 151")), 0o600))
+	store, err := tape.Open(path)
+	rig.Check(t, err)
+	defer store.Close()
+	all, err := store.Read(tape.Query{})
+	rig.Check(t, err)
+	context, err := tape.Context(store, all[0].Session)
+	rig.Check(t, err)
+	rig.Equal(t, len(context), len(all))
+
+	var saved bytes.Buffer
+	rig.WantError(t, tape.Export(&saved, store, ""), "fails its checksum")
+	rig.Equal(t, bytes.Count(saved.Bytes(), []byte("\n")), len(all)-1)
+}

@@ -17,11 +17,17 @@ import (
 	"example.com/peep/internal/textfile"
 )
 
-// Export writes one session, or with "" all of them, as JSON Lines.
+// Export writes one session, or with "" all of them, as JSON Lines. It goes
+// on past a damaged entry, and fails at the end.
 func Export(w io.Writer, s Store, session Session) error {
 	buffered := bufio.NewWriter(w)
 	out := newEncoder(buffered)
+	var damage error
 	for e, err := range All(s, session) {
+		if e.Session == lost && e.Name == lost {
+			damage = fmt.Errorf("the tape is damaged (%s): all that could be read was exported, so move tape.db away and import that", e.Text)
+			continue
+		}
 		if err == nil {
 			err = out.Encode(e)
 		}
@@ -29,7 +35,7 @@ func Export(w io.Writer, s Store, session Session) error {
 			return errors.Join(err, buffered.Flush())
 		}
 	}
-	return buffered.Flush()
+	return errors.Join(damage, buffered.Flush())
 }
 
 func newEncoder(w io.Writer) *json.Encoder {

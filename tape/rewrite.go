@@ -93,10 +93,7 @@ func (f *File) eachPage(ctx context.Context, after ID, visit func(Batch) error) 
 			c, size := tx.Bucket(entriesBucket).Cursor(), 0
 			key, value := c.Seek((after + 1).key())
 			for ; key != nil && size < pageBytes; key, value = c.Next() {
-				e, err := decode(key, value)
-				if err != nil {
-					return f.damaged(err)
-				}
+				e := salvage(key, value)
 				page.Entries, size, after = append(page.Entries, e), size+len(value), e.ID
 			}
 			more = key != nil

@@ -1,6 +1,8 @@
 package tape
 
 import (
+	"slices"
+
 	bolt "go.etcd.io/bbolt"
 
 	"example.com/peep/tape/internal/index"
@@ -21,7 +23,7 @@ func (f *File) Search(words string, limit int) (found []Entry, err error) {
 		for _, id := range index.Search(tx, words, min(limit, MaxRead)) {
 			keys = append(keys, ID(id).key())
 		}
-		found, err = f.load(tx, keys)
+		found = slices.DeleteFunc(load(tx, keys), func(e Entry) bool { return e.Kind == Event })
 		return err
 	})
 	return found, err

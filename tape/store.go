@@ -118,23 +118,19 @@ func (f *File) Read(q Query) (found []Entry, err error) {
 	if q.Limit <= 0 || q.Limit > MaxRead {
 		q.Limit = MaxRead
 	}
-	err = f.view(func(tx *bolt.Tx) (err error) {
-		found, err = f.load(tx, keys(tx, q))
-		return err
+	err = f.view(func(tx *bolt.Tx) error {
+		found = load(tx, keys(tx, q))
+		return nil
 	})
 	return found, err
 }
 
-func (f *File) load(tx *bolt.Tx, keys [][]byte) (found []Entry, _ error) {
+func load(tx *bolt.Tx, keys [][]byte) (found []Entry) {
 	entries := tx.Bucket(entriesBucket)
 	for _, key := range keys {
-		e, err := decode(key, entries.Get(key))
-		if err != nil {
-			return nil, f.damaged(err)
-		}
-		found = append(found, e)
+		found = append(found, salvage(key, entries.Get(key)))
 	}
-	return found, nil
+	return found
 }
 
 // keys finds the entries that q picks, touching no others.

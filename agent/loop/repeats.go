@@ -10,7 +10,7 @@ import (
 	"example.com/peep/internal/phrase"
 )
 
-// How often one call may give one result in a turn.
+// How often one call may be made in a turn.
 const (
 	warnAt = 3
 	stopAt = 5
@@ -39,10 +39,9 @@ func (p *plugin) AfterTool(_ context.Context, t *agent.Turn, call agent.Call, re
 	if r.seen == nil {
 		r.seen = map[string]int{}
 	}
-	// Only the start of the result counts: a long one ends in a note that differs each time.
-	key := fmt.Sprintf("%s %s %.500s", call.Name, canonical(call.Args), result.Text)
+	key := call.Name + canonical(call.Args) // whatever the result, which may hold the time
 	if r.seen[key]++; r.seen[key] >= warnAt {
-		result.Text += fmt.Sprintf("\n[warning: this same call has now given this result %d times. Do not repeat it: answer with what you have.]", r.seen[key])
+		result.Text += fmt.Sprintf("\n[warning: you have made this same call %d times. Do not repeat it: answer with what you have.]", r.seen[key])
 	}
 	if r.seen[key] == stopAt {
 		r.stuck = call.Name

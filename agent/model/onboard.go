@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,12 +25,18 @@ func (*plugin) Onboard(ctx context.Context, iv *cli.Interview) error {
 	for i, p := range providers {
 		iv.Say("%4d  %s", i+1, p.Name)
 	}
+	last := likeliest(providers)
 	return iv.Try(func() error {
-		provider, err := choose(providers, iv.Ask("Provider", likeliest(providers).Name))
+		provider, err := choose(providers, iv.Ask("Provider", last.Name))
 		if err != nil {
 			return err
 		}
-		s, err := askAddress(ctx, iv, provider)
+		suggested := provider.URL
+		if provider.Name == last.Name {
+			suggested = cmp.Or(iv.Get("model.url"), suggested)
+		}
+		last = provider
+		s, err := askAddress(ctx, iv, provider, suggested)
 		if err != nil {
 			return err
 		}
@@ -60,10 +67,10 @@ func choose(providers []remote.Provider, answer string) (remote.Provider, error)
 	return remote.Provider{}, fmt.Errorf("that is not in the list: give a name, or a number from 1 to %d", len(providers))
 }
 
-func askAddress(ctx context.Context, iv *cli.Interview, p remote.Provider) (*server, error) {
+func askAddress(ctx context.Context, iv *cli.Interview, p remote.Provider, suggested string) (*server, error) {
 	a := address{URL: p.URL, section: "model"}
 	if p.Model == "" {
-		a.URL = iv.Ask("Its address, usually ending in /v1", p.URL)
+		a.URL = iv.Ask("Its address, usually ending in /v1", suggested)
 	}
 	if p.KeyVar != "" {
 		if os.Getenv(p.KeyVar) != "" && remote.SameOrigin(a.URL, p.URL) {

@@ -144,6 +144,7 @@ func (s *server) stream(ctx context.Context, d wire.Dialect, req agent.Request, 
 	defer standby.Stop()
 
 	said := false
+	d.Unnamed = s.guessed && d.Model == s.given.Model
 	r, err := d.Ask(ctx, s.Server, req, wire.Listener{
 		Say: func(text string) { said = true; standby.Stop(); say(text) }, // no other can take over now
 		Alive: func() {

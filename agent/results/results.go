@@ -54,7 +54,7 @@ func (p *plugin) Setup(host *agent.Host) error {
 }
 
 func (p *plugin) AfterTool(_ context.Context, t *agent.Turn, _ agent.Call, result *agent.Result) error {
-	if len(result.Text) <= large || t.Message.Aside {
+	if len(result.Text) <= large || t.Message.Aside && t.Message.Origin == "" { // a user who calls a tool by name gets it all
 		return nil
 	}
 	p.mu.Lock()

@@ -160,7 +160,7 @@ var (
 )
 
 func hasTasks(text string) bool {
-	text = comment.ReplaceAllString(strings.ReplaceAll(text, "\r", "\n"), "")
+	text = comment.ReplaceAllString(text, "")
 	return strings.TrimSpace(noTask.ReplaceAllString(text, "")) != ""
 }
 

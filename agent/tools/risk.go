@@ -1,9 +1,6 @@
 package tools
 
 import (
-	"context"
-	"encoding/json"
-	"errors"
 	"strconv"
 	"strings"
 	"unicode"
@@ -28,30 +25,12 @@ func visible(text string) string {
 
 // risky gives a tool its Risk, from the same arguments that Run will get.
 func risky[A any](t agent.Tool, risk func(A) string) agent.Tool {
-	run := t.Run
-	t.Run = func(ctx context.Context, call agent.Call) (string, error) {
-		if ambiguous(call) {
-			return "", errors.New("an argument is given twice: give each once, in lower case")
-		}
-		return run(ctx, call)
-	}
 	t.Risk = func(call agent.Call) string {
 		args, err := tool.Args[A](call)
-		if err != nil || ambiguous(call) {
+		if err != nil {
 			return "" // Run refuses it
 		}
 		return risk(args)
 	}
 	return t
-}
-
-// ambiguous finds a pair such as "path" and "PATH", of which Risk could read one and Run the other.
-func ambiguous(call agent.Call) bool {
-	var args map[string]json.RawMessage
-	_ = json.Unmarshal([]byte(call.Args), &args) // tool.Args says what is wrong
-	names := map[string]bool{}
-	for name := range args {
-		names[strings.ToLower(name)] = true
-	}
-	return len(names) < len(args)
 }

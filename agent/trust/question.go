@@ -35,13 +35,15 @@ type question struct {
 	ByName  bool         `json:"by_name,omitempty"` // no model made the call
 }
 
+func byName(msg agent.Message) bool { return msg.Aside && msg.Origin == "" }
+
 func keyOf(session tape.Session) string { return prefix + string(session) }
 
 func newQuestion(msg agent.Message, call agent.Call) *question {
 	return &question{
 		Session: msg.Session, Code: fmt.Sprint(1000 + rand.IntN(9000)),
 		Tool: call.Name, Args: call.Args, Risk: call.Risk,
-		Direct: msg.Level == agent.Owner && !msg.Background, ByName: msg.Aside,
+		Direct: msg.Level == agent.Owner && !msg.Background, ByName: byName(msg),
 	}
 }
 

@@ -70,7 +70,7 @@ func (p *plugin) BeforeModel(_ context.Context, t *agent.Turn, req *agent.Reques
 // SaveState puts the question last, whoever ran the turn.
 func (p *plugin) SaveState(_ context.Context, t *agent.Turn) error {
 	q := p.asks.Get(t)
-	if q == nil || t.Err != nil && !t.Message.Aside { // a call by name fails only for want of the yes
+	if q == nil || t.Err != nil && !byName(t.Message) { // a call by name fails only for want of the yes
 		return nil
 	}
 	t.Err, q.Asked = nil, p.host.Now()

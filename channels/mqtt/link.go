@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/url"
 	"os"
+	"regexp"
 	"strings"
 	"time"
 
@@ -26,6 +27,9 @@ const (
 )
 
 var errHandshake = errors.New("no handshake")
+
+// quoted finds a server's own words in a fault, where they may repeat the conversation.
+var quoted = regexp.MustCompile(`(?s) \(.*\)`)
 
 // link keeps the device on one broker, and its status and state true there.
 //
@@ -207,7 +211,11 @@ func (c *connection) publishStatus(status string) error {
 
 // publishState reads the whole status, since events can be lost.
 func (c *connection) publishState() error {
-	state := encode(c.host.Status())
+	status := c.host.Status()
+	for i, h := range status.Health {
+		status.Health[i].Detail = quoted.ReplaceAllString(h.Detail, "")
+	}
+	state := encode(status)
 	if bytes.Equal(state, c.state) {
 		return nil
 	}

@@ -11,12 +11,14 @@ import (
 )
 
 func TestStatusAndState(t *testing.T) {
-	h := newHouse(t).start(modeltest.Say("[mood:happy] A secret."))
+	h := newHouse(t).start(modeltest.Say("[mood:happy] A secret."), modeltest.Fail(400, "cannot take (a secret)"))
 	status, state := h.broker.Subscribe(prefix+"status"), h.broker.Sub(prefix+"state")
 	rig.Equal(t, status.Next(), mqtttest.Message{Topic: prefix + "status", Payload: "online", QoS: 1, Retained: true})
 	state.Await(t, `"phase":"idle","mood":"neutral"`)
 	h.ask("ada", "a secret")
 	state.Await(t, `"phase":"idle","mood":"happy"`)
+	h.ask("ada", "a secret")
+	state.Await(t, "refused the request")
 	rig.Equal(t, strings.Contains(state.String(), "secret"), false)
 
 	rig.Check(t, h.run.Stop())

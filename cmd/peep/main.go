@@ -2,11 +2,24 @@
 package main
 
 import (
+	"example.com/peep/agent"
+	"example.com/peep/agent/handoff"
 	"example.com/peep/agent/loop"
+	"example.com/peep/agent/mcp"
+	"example.com/peep/agent/memory"
 	"example.com/peep/agent/model"
+	"example.com/peep/agent/notify"
 	"example.com/peep/agent/prompt"
 	"example.com/peep/agent/recovery"
+	"example.com/peep/agent/results"
+	"example.com/peep/agent/schedule"
+	"example.com/peep/agent/skills"
+	"example.com/peep/agent/slash"
+	"example.com/peep/agent/steer"
+	"example.com/peep/agent/tasks"
 	"example.com/peep/agent/tools"
+	"example.com/peep/agent/trust"
+	"example.com/peep/agent/usage"
 	"example.com/peep/channels/eyes"
 	"example.com/peep/channels/mqtt"
 	"example.com/peep/channels/term"
@@ -14,16 +27,25 @@ import (
 	"example.com/peep/cmd"
 )
 
-func main() {
-	cmd.Main(
-		recovery.New(),
-		prompt.New(),
-		loop.New(),
-		model.New(),
-		tools.Clock(),
-		term.New(),
-		voice.New(),
-		eyes.New(),
-		mqtt.New(),
-	)
+func main() { cmd.Main(plugins()...) }
+
+// plugins are in the order in which their hooks are called.
+func plugins() []agent.Plugin {
+	return []agent.Plugin{
+		// Who may do what, and what needs no model.
+		recovery.New(), steer.New(), trust.New(), slash.New(), schedule.New(),
+
+		// What the model is told.
+		prompt.New(), skills.New(), memory.New(), schedule.Heartbeat(),
+
+		// What it can do.
+		tools.Clock(), tools.Lists(), tools.Weather(), tools.Fetch(), tools.Search(), tools.Files(), tools.Shell(),
+		tasks.New(), notify.New(), mcp.New(), results.New(),
+
+		// The request is fitted and counted, and the loop takes every turn that is left.
+		handoff.New(), usage.New(), prompt.Preview(), loop.New(), model.New(),
+
+		// Ways in and out.
+		term.New(), voice.New(), eyes.New(), mqtt.New(),
+	}
 }

@@ -47,7 +47,7 @@ func (s servers) use(t *testing.T) {
 	home := t.TempDir()
 	t.Setenv("PEEP_HOME", home)
 	rig.Check(t, os.WriteFile(filepath.Join(home, "peep.yaml"), fmt.Appendf(nil,
-		"model: {url: %q, timeout: 5m}\nvoice: {wake: %q, stt: {url: %q}, tts: {url: %q}}\n",
+		"model: {url: %q, timeout: 20m}\nvoice: {wake: %q, stt: {url: %q}, tts: {url: %q}}\n",
 		s.Model, rig.Data(t, "wake/models/okay_nabu.json"), s.STT, s.TTS), 0o600))
 }
 

@@ -100,8 +100,8 @@ async def keep(store: Store, install: Installer, gate: Gate, after: Gate | None)
         async with servers.start(store, await install(store)) as running:
             gate.open(running.port)
             tell(f"{gate.name}: ready, with {running.server.model}")
-            if running.server.model.startswith("SmolLM2"):
-                tell("chat: this fallback cannot call tools, so it guesses at the time and volume")
+            if running.server.model.startswith(("SmolLM2-360M", "SmolLM2-135M")):
+                tell("chat: this fallback cannot call tools; PEEP_CHAT=SmolLM2-1.7B can, slowly")
             await running.watch()
     except (LocalError, OSError) as err:
         why = f"{err}; start `make run` again to retry"

@@ -34,8 +34,10 @@ class Server:
 async def chat(store: Store) -> Server:
     program = os.environ.get("PEEP_LLAMA") or await store.conda("llama", LLAMA) / "llama-server"
     python = await store.venv("chat")
-    fetch: Command = [python, SCRIPTS / "chat_model.py", store.root / "chat-model"]
-    folder = await store.part("chat-model", "gguf", fetch, resume=True)
+    name = os.environ.get("PEEP_CHAT", "").rpartition("/")[2]
+    part = f"chat-model-{name}".rstrip("-")
+    fetch: Command = [python, SCRIPTS / "chat_model.py", store.root / part, name]
+    folder = await store.part(part, "gguf", fetch, resume=True)
     model = min(folder.glob("*.gguf"), default=None)
     if not model:
         raise LocalError(f"{folder} holds no .gguf file: add one, or delete the folder")

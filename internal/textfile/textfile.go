@@ -27,5 +27,5 @@ func Read(folder fs.FS, name string, limit int) (string, error) {
 	if len(text) > limit {
 		return "", fmt.Errorf("%s is larger than %d KiB: shorten it", name, limit>>10)
 	}
-	return strings.ReplaceAll(string(text), "\r\n", "\n"), err
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), err
 }

@@ -88,7 +88,10 @@ func Args[A any](call agent.Call) (args A, _ error) {
 	given := map[string]json.RawMessage{}
 	for name, value := range raw {
 		if string(value) != "null" && string(value) != `""` {
-			given[strings.ToLower(name)] = value
+			if name = strings.ToLower(name); given[name] != nil { // or Risk might read one, and Run the other
+				return args, fmt.Errorf("%.40q is given twice: give it once", name)
+			}
+			given[name] = value
 		}
 	}
 	var names []string

@@ -24,11 +24,12 @@ func TestSchemaAndLenientArguments(t *testing.T) {
 		`{"action":"add","items":["a","b"],"count":2,"loud":true}`:  "{add [a b] 2 true}",
 		`{"Action":"ADD","items":"milk","count":"2","loud":"true"}`: "{add [milk] 2 true}",
 		`{"action":"show","items":null,"count":"","other":null}`:    "{show [] 0 false}",
-		`{}`:                             `"action" is missing`,
-		`[]`:                             "the arguments must be a JSON object",
-		`{"action":"drop"}`:              `"action" must be one of add, show`,
-		`{"action":"add","count":"few"}`: `"count" must be of type integer`,
-		`{"action":"add","item":"a"}`:    `there is no argument "item": list takes action, items, count, loud`,
+		`{}`:                               `"action" is missing`,
+		`{"action":"add","ACTION":"show"}`: `"action" is given twice: give it once`,
+		`[]`:                               "the arguments must be a JSON object",
+		`{"action":"drop"}`:                `"action" must be one of add, show`,
+		`{"action":"add","count":"few"}`:   `"count" must be of type integer`,
+		`{"action":"add","item":"a"}`:      `there is no argument "item": list takes action, items, count, loud`,
 	} {
 		got, err := list.Run(t.Context(), agent.Call{Name: "list", Args: given})
 		if err != nil {

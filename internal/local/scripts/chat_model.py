@@ -1,4 +1,4 @@
-"""chat_model.py FOLDER: get the best chat model that can be had, as FOLDER/NAME.gguf."""
+"""chat_model.py FOLDER [NAME]: get that chat model, or the best to be had, into FOLDER."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from hub import DownloadError, download
 MODELS = (
     ("Qwen/Qwen3-1.7B-GGUF", "Qwen3-1.7B-Q8_0.gguf"),
     ("Qwen/Qwen3-0.6B-GGUF", "Qwen3-0.6B-Q8_0.gguf"),
+    ("HuggingFaceTB/SmolLM2-1.7B-Instruct", None),
     ("HuggingFaceTB/SmolLM2-360M-Instruct", None),
     ("HuggingFaceTB/SmolLM2-135M-Instruct", None),
 )
@@ -34,19 +35,28 @@ def get(folder: Path, repo: str, gguf: str | None) -> None:
     shutil.rmtree(source)
 
 
-def main(folder: Path, cpus: int) -> None:
-    # On a small machine the best model takes too long over an answer.
-    for repo, gguf in MODELS if cpus > 4 else MODELS[1:]:
+def choices(cpus: int, name: str) -> list[tuple[str, str | None]]:
+    if name:
+        return [m for m in MODELS if name.lower() in m[0].lower()][:1]
+    # On a small machine the large ones take too long over an answer.
+    return [m for m in MODELS if cpus > 4 or "1.7B" not in m[0]]
+
+
+def main(folder: Path, cpus: int, name: str = "") -> None:
+    models = choices(cpus, name)
+    if not models:
+        sys.exit(f"PEEP_CHAT must be part of one of {', '.join(repo for repo, _ in MODELS)}")
+    for repo, gguf in models:
         if any(folder.glob("*.gguf")):
             return
         try:
             get(folder, repo, gguf)
         except DownloadError as err:
             # A smaller model is no cure for a dead network, and the choice lasts.
-            if not err.refused or repo == MODELS[-1][0]:
+            if not err.refused or repo == models[-1][0]:
                 sys.exit(str(err))
             print(f"{err}; trying a smaller model", flush=True)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), os.cpu_count() or 1)
+    main(Path(sys.argv[1]), os.cpu_count() or 1, *sys.argv[2:])

@@ -27,6 +27,9 @@ def convert(source: Path, target: Path) -> None:
     out.add_bos_token_id(config["bos_token_id"])
     out.add_eos_token_id(config["eos_token_id"])
     _add_tokenizer(out, source)
+    calls_tools = json.dumps("1.7B" in source.name)
+    template = Path(__file__).with_suffix(".jinja").read_text()
+    out.add_chat_template("{%- set calls_tools = " + calls_tools + " -%}" + template)
 
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     q8 = gguf.GGMLQuantizationType.Q8_0
@@ -59,5 +62,3 @@ def _add_tokenizer(out: gguf.GGUFWriter, source: Path) -> None:
     out.add_token_types([kind.CONTROL if t in special else kind.NORMAL for t in tokens])
     out.add_token_merges(tokenizer["model"]["merges"])
     out.add_add_bos_token(False)
-    settings = json.loads((source / "tokenizer_config.json").read_bytes())
-    out.add_chat_template(settings["chat_template"])

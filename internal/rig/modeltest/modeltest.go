@@ -65,6 +65,7 @@ type Server struct {
 	t        testing.TB
 	mu       sync.Mutex
 	script   []Reply
+	usual    Reply
 	requests []Request
 }
 
@@ -86,6 +87,13 @@ func (s *Server) Then(script ...Reply) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.script = append(s.script, script...)
+}
+
+// Otherwise sets the reply for when the script has run out.
+func (s *Server) Otherwise(reply Reply) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.usual = reply
 }
 
 // Requests are those received so far.
@@ -111,6 +119,8 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	s.requests = append(s.requests, req)
 	if len(s.script) > 0 {
 		reply, s.script = s.script[0], s.script[1:]
+	} else if s.usual != nil {
+		reply = s.usual
 	}
 	s.mu.Unlock()
 	reply(w, r)
@@ -121,7 +131,7 @@ func wellFormed(messages []openai.ChatCompletionMessage) error {
 	last := openai.ChatMessageRoleSystem
 	for i, m := range messages {
 		switch {
-		case m.Content == "" && len(m.ToolCalls) == 0:
+		case m.Content == "" && len(m.ToolCalls)+len(m.MultiContent) == 0:
 			return fmt.Errorf("message %d is empty", i)
 		case m.Role == openai.ChatMessageRoleSystem && i == 0:
 		case m.Role == openai.ChatMessageRoleTool:

@@ -42,7 +42,7 @@ func (d Dialect) Ask(ctx context.Context, server remote.Server, req agent.Reques
 	err := d.read(ctx, server, req, x, a, l.Alive)
 
 	r := Result{
-		Response: agent.Response{Model: d.Model, Text: a.text.String(), Usage: a.usage},
+		Response: agent.Response{Model: d.label(), Text: a.text.String(), Usage: a.usage},
 		Provider: a.provider,
 		Refusal:  Refusal{Status: x.status, Wait: retryAfter(x.header), words: cmp.Or(a.words, x.words)},
 	}

@@ -94,7 +94,7 @@ func (h *history) say(role tape.Role, text string) {
 // recall gives the last message the entry's opaque fields, if they are this model's.
 func (h *history) recall(e tape.Entry) {
 	var o opaque
-	if e.Model == h.Model && !h.noOpaque && json.Unmarshal(e.Opaque, &o) == nil {
+	if e.Model == h.label() && !h.noOpaque && json.Unmarshal(e.Opaque, &o) == nil {
 		h.last().opaque = o
 	}
 }

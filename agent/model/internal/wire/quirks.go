@@ -95,11 +95,20 @@ const (
 type Dialect struct {
 	Quirks
 	Model   string
+	Unnamed bool   // Model is a guess, which the server may be ignoring
 	API     string // "chat" or "responses"; empty leaves it to the table
 	Extra   Fields // more for each request's body; a nil value takes a field out
 	NoTools bool
 
 	noOpaque bool // it could not verify its own opaque fields
+}
+
+// label names the model on the tape.
+func (d Dialect) label() string {
+	if d.Unnamed {
+		return "unnamed"
+	}
+	return d.Model
 }
 
 // forModel adds what follows from the model's name.
