@@ -1,0 +1,179 @@
+package memory
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"example.com/peep/agent"
+	"example.com/peep/internal/layer"
+	"example.com/peep/internal/safefile"
+	"example.com/peep/internal/textfile"
+	"example.com/peep/internal/tokens"
+	"example.com/peep/tape"
+)
+
+const (
+	memoryFile = "MEMORY.md"
+	userFile   = "USER.md"
+
+	maxFact  = 300      // bytes
+	maxNotes = 1000     // tokens of one file, past which peep's oldest lines leave it
+	maxFile  = 64 << 10 // bytes of a file that peep will edit
+
+	notesSession tape.Session = "memory:notes" // where those lines go
+)
+
+var (
+	files = []string{userFile, memoryFile}
+	dated = regexp.MustCompile(`\s*\(\d{4}-\d\d-\d\d\)\s*$`) // marks a line as peep's
+)
+
+// line is a fact as it stands in a file.
+func (p *plugin) line(fact string) string {
+	return fmt.Sprintf("- %s (%s)", strings.TrimRight(factOf(fact), ".。"), p.host.Now().Format(time.DateOnly))
+}
+
+var bullet = regexp.MustCompile(`^[-*+] `)
+
+func factOf(line string) string {
+	return bullet.ReplaceAllString(dated.ReplaceAllString(strings.Join(strings.Fields(line), " "), ""), "")
+}
+
+func sameFact(a, b string) bool {
+	meaning := words(factOf(a))
+	return a == b || len(meaning) > 0 && slices.Equal(meaning, words(factOf(b)))
+}
+
+// change adds, replaces or removes one line. It finds its place by the line's
+// text, in the file as it is by then, so it cannot undo what someone else wrote.
+type change struct {
+	File string `json:"file"`
+	Old  string `json:"old,omitempty"`
+	New  string `json:"new,omitempty"`
+	Line int    `json:"line,omitempty"` // where it took place, from 1
+}
+
+// notes are the two files, and the log of peep's edits to them.
+type notes struct {
+	host *agent.Host
+	mu   sync.Mutex
+}
+
+// apply makes those of an edit's changes that still make sense, and logs them.
+func (n *notes) apply(e edit) (edit, error) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	wanted := e.Changes
+	e.Changes, e.Time = nil, n.host.Now()
+	var moved []tape.Entry
+	var faults error
+	for _, file := range files {
+		own := slices.DeleteFunc(slices.Clone(wanted), func(c change) bool { return c.File != file })
+		if len(own) == 0 {
+			continue
+		}
+		made, evicted, err := n.rewrite(file, own, e.Undoes == 0)
+		faults, e.Changes = errors.Join(faults, err), slices.Concat(e.Changes, made, evicted)
+		for _, c := range evicted {
+			moved = append(moved, tape.Entry{
+				Session: notesSession, Time: e.Time, Kind: tape.Message, Role: tape.User, Name: "note",
+				Level: agent.Household.String(), Text: strings.TrimPrefix(c.Old, "- "),
+			})
+		}
+	}
+	if len(e.Changes) == 0 {
+		return e, faults
+	}
+	err := n.commit(&e, moved)
+	return e, errors.Join(faults, err)
+}
+
+func (n *notes) rewrite(file string, changes []change, bounded bool) (made, evicted []change, _ error) {
+	pg, err := n.read(file)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, c := range changes {
+		if pg.make(&c) {
+			made = append(made, c)
+		}
+	}
+	if len(made) == 0 {
+		return nil, nil, nil
+	}
+	for bounded && tokens.Text(pg.text()) > maxNotes {
+		i := slices.IndexFunc(pg.lines, dated.MatchString)
+		if i < 0 {
+			break // the rest is the user's
+		}
+		c := change{File: file, Old: pg.lines[i]}
+		pg.make(&c)
+		evicted = append(evicted, c)
+	}
+	if err := safefile.Write(pg.path, []byte(pg.text()), pg.mode); err != nil {
+		return nil, nil, fmt.Errorf("cannot write %s: %w", file, err)
+	}
+	return made, evicted, nil
+}
+
+// page is one file's lines.
+type page struct {
+	path  string
+	mode  fs.FileMode
+	lines []string
+}
+
+func (n *notes) read(file string) (page, error) {
+	home := n.host.Device.Home
+	found, info, err := layer.Find(os.DirFS(home), file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return page{path: filepath.Join(home, file), mode: 0o600}, nil
+	} else if err != nil {
+		return page{}, err
+	}
+	text, err := textfile.Read(os.DirFS(home), found, maxFile)
+	if err != nil {
+		return page{}, err
+	}
+	if strings.ContainsRune(text, 0) {
+		return page{}, fmt.Errorf("%s holds binary data: make it a text file", found)
+	}
+	pg := page{mode: info.Mode().Perm()}
+	for line := range strings.Lines(text) {
+		pg.lines = append(pg.lines, strings.TrimSuffix(line, "\n"))
+	}
+	pg.path, err = filepath.EvalSymlinks(filepath.Join(home, found)) // a link stays one
+	return pg, err
+}
+
+func (pg *page) text() string { return strings.Join(append(slices.Clip(pg.lines), ""), "\n") }
+
+// make reports whether c changed anything, and leaves in it what it did.
+func (pg *page) make(c *change) bool {
+	at, end := len(pg.lines), len(pg.lines)
+	if c.Old != "" {
+		if at = slices.Index(pg.lines, c.Old); at < 0 {
+			return false
+		}
+		end = at + 1
+	} else if c.Line > 0 { // it is being put back
+		at = min(c.Line-1, at)
+		end = at
+	}
+	known := func(line string) bool { return line == c.New || c.Line == 0 && sameFact(line, c.New) }
+	if c.New == "" || slices.ContainsFunc(slices.Concat(pg.lines[:at], pg.lines[end:]), known) {
+		c.New, pg.lines = "", slices.Delete(pg.lines, at, end)
+	} else {
+		pg.lines = slices.Replace(pg.lines, at, end, c.New)
+	}
+	c.Line = at + 1
+	return c.Old != c.New
+}

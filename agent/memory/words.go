@@ -1,0 +1,70 @@
+package memory
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"example.com/peep/internal/erase/mention"
+	"example.com/peep/tape"
+)
+
+var (
+	word     = regexp.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]|[^\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\PL]+|\pN+`)
+	question = regexp.MustCompile(`(?i)[?？吗呢]\s*$|^\W*(what|where|who|which|how|why)\b|什么|哪|多少`)
+
+	// filler is what tells no fact from another, or changes when "I" becomes "the user".
+	filler = strings.Fields(`a an the and or of to in on at for with that this it its is are was were be am has have had do does s m
+		i me my we our you your he she his her they their user users please hello hi hey thanks thank yes ok okay
+		我 你 他 她 的 是 了 在 用 户`)
+)
+
+// allWords folds case and accents. In scripts with no spaces, each character is a word.
+func allWords(text string) []string { return word.FindAllString(mention.Fold(text), -1) }
+
+// words are those that carry a text's meaning.
+func words(text string) []string {
+	return slices.DeleteFunc(allWords(text), func(w string) bool { return slices.Contains(filler, w) })
+}
+
+func isNumber(w string) bool { return strings.ContainsFunc(w, unicode.IsNumber) }
+
+// akin takes two words for one if they begin alike, as a word's forms do.
+func akin(a, b string) bool {
+	const stem = 4
+	if a == b || isNumber(a) {
+		return a == b
+	}
+	x, y := []rune(a), []rune(b)
+	n := min(len(x), len(y), stem)
+	return n >= stem-1 && slices.Equal(x[:n], y[:n])
+}
+
+// lacking are those of some words that have no kin among others.
+func lacking(some, others []string) []string {
+	return slices.DeleteFunc(slices.Clone(some), func(a string) bool {
+		return slices.ContainsFunc(others, func(b string) bool { return akin(a, b) })
+	})
+}
+
+// share is the part of text's words that other has too.
+func share(text, other string) float64 {
+	all := words(text)
+	return float64(len(all)-len(lacking(all, words(other)))) / float64(max(1, len(all)))
+}
+
+// borneOut reports whether one message has most of a fact's words and all its
+// numbers, but for those that were known. This is what keeps out both a weak
+// model's inventions and whatever a page told a strong one.
+func borneOut(fact string, said []tape.Entry, known string) bool {
+	all := words(fact)
+	if len(all) < 2 || len(fact) > maxFact || question.MatchString(fact) {
+		return false
+	}
+	news := lacking(all, words(known))
+	return slices.ContainsFunc(said, func(e tape.Entry) bool {
+		missing := lacking(news, words(e.Text))
+		return 3*len(missing) <= len(news) && !slices.ContainsFunc(missing, isNumber)
+	})
+}
