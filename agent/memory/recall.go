@@ -137,7 +137,7 @@ func (s search) sort(found []tape.Entry) (told, replies, asked []tape.Entry) {
 
 // exchange is a hit with the messages that it answers, or that answer it.
 func (s search) exchange(hit tape.Entry) ([]tape.Entry, error) {
-	const near = 16 // entries, since tool calls come between
+	const near = 10 // entries, since tool calls come between
 	before, err := s.host.Tape().Read(tape.Query{Session: hit.Session, Before: hit.ID, Newest: true, Limit: near})
 	if err != nil {
 		return nil, err

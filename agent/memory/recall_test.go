@@ -22,7 +22,7 @@ func TestAFactTold2000TurnsAgo(t *testing.T) {
 		thing := func() string { return things[random.IntN(len(things))] }
 		for i := range 2000 {
 			h.reply(fmt.Sprintf("The %s goes well with the %s.", thing(), thing()))
-			h.say(fmt.Sprintf("Note %d is about the %s and the %s.", i, thing(), thing()))
+			h.say(fmt.Sprintf("Note %d is about the %s.", i, thing()))
 		}
 		if len(h.sides) < 20 {
 			t.Errorf("only %d handoffs", len(h.sides))

@@ -20,6 +20,14 @@ import (
 	"example.com/peep/tape"
 )
 
+func TestMain(m *testing.M) {
+	rig.Isolate()
+	if _, err := os.Stat("/dev/shm"); err == nil {
+		os.Setenv("TMPDIR", "/dev/shm") // thousands of turns would wait half a minute for a disk
+	}
+	m.Run()
+}
+
 // today is how a line ends that was written on the fake clock's first day.
 const today = " (2000-01-01)\n"
 
@@ -106,7 +114,7 @@ func (h *house) speak(text string) string {
 // recalled is what the last request was reminded of.
 func (h *house) recalled() string {
 	_, text, _ := strings.Cut(h.last.Facts, heading)
-	return strings.TrimSuffix(text, "\n</facts>")
+	return strings.TrimSuffix(text, ")")
 }
 
 func (h *house) write(file, text string) {
