@@ -107,8 +107,8 @@ func (h *house) send(msg agent.Message) string { return agenttest.Ask(h.t, h.ker
 
 func (h *house) say(text string) string { return h.send(agenttest.From("phone", agent.Owner, text)) }
 
-func (h *house) speak(text string) string {
-	return h.send(agent.Message{Channel: "voice", Peer: "room", Level: agent.Household, Spoken: true, Text: text})
+func (h *house) speak(text string) {
+	h.send(agent.Message{Channel: "voice", Peer: "room", Level: agent.Household, Spoken: true, Text: text})
 }
 
 // recalled is what the last request was reminded of.
