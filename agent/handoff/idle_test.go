@@ -27,22 +27,26 @@ func (w *world) speak(text string) {
 	w.send(agent.Message{Channel: "voice", Peer: "room", Level: agent.Household, Spoken: true, Text: text})
 }
 
-func pass(d time.Duration) { time.Sleep(d); synctest.Wait() }
+func (w *world) pass(d time.Duration) {
+	w.order.Add(1)
+	time.Sleep(d)
+	synctest.Wait()
+}
 
 func TestAQuietRoomHandsOff(t *testing.T) {
 	inBubble(t, 32000, func(t *testing.T, w *world) {
 		w.run()
 		w.say("typed")
 		w.speak("one")
-		pass(14 * time.Minute)
+		w.pass(14 * time.Minute)
 		w.speak("two")
-		pass(15*time.Minute - time.Second)
+		w.pass(15*time.Minute - time.Second)
 		rig.Equal(t, len(w.summaries), 0)
-		pass(time.Second)
+		w.pass(time.Second)
 		rig.Equal(t, w.kept, []string{"my dog is Rex"})
 
 		entries := len(agenttest.Lines(t, w.store))
-		pass(48 * time.Hour)
+		w.pass(48 * time.Hour)
 		rig.Equal(t, len(agenttest.Lines(t, w.store)), entries)
 		w.speak("three")
 		rig.Equal(t, w.last(), []string{"idle: Summary 1.", "three"})
@@ -55,7 +59,7 @@ func TestAQuietRoomHandsOff(t *testing.T) {
 func TestTimeRanOutWhileOff(t *testing.T) {
 	inBubble(t, 32000, func(t *testing.T, w *world) {
 		w.speak("one")
-		pass(time.Hour)
+		w.pass(time.Hour)
 		w.run()
 		w.speak("two")
 		rig.Equal(t, w.last(), []string{"idle: Summary 1.", "two"})
@@ -66,17 +70,17 @@ func TestNobodyWaitsForASummary(t *testing.T) {
 	inBubble(t, 32000, func(t *testing.T, w *world) {
 		w.run()
 		w.speak("one")
-		pass(time.Hour)
-		w.speak("two")
+		w.pass(time.Hour)
 		w.notes = silent
-		pass(16 * time.Minute)
+		w.speak("two")
+		w.pass(16 * time.Minute)
 		rig.Equal(t, len(w.summaries), 2)
 
 		start := time.Now()
 		w.speak("three")
 		rig.Equal(t, time.Since(start), 0)
 		rig.Equal(t, w.last(), []string{"idle: Summary 1.", "three"})
-		pass(time.Minute)
+		w.pass(time.Minute)
 		w.speak("four")
 		rig.Equal(t, w.last(), []string{"idle: Summary 1.", "three", "ok", "four"})
 	})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -21,6 +22,7 @@ type world struct {
 	t     *testing.T
 	store tape.Store
 	host  *agent.Host
+	order atomic.Int32 // shows the race detector that a timer's work follows the wait for it
 
 	context int                                   // what peep is told
 	takes   int                                   // what the server really takes
@@ -78,6 +80,7 @@ func (w *world) Dispatch(_ context.Context, t *agent.Turn) error {
 }
 
 func (w *world) Complete(ctx context.Context, req agent.Request, say func(string)) (resp agent.Response, err error) {
+	w.order.Add(1)
 	size := tokens.Request(req)
 	switch {
 	case size > tokens.Budget(w.context):

@@ -21,16 +21,16 @@ func TestADreamFollowsTalk(t *testing.T) {
 		h.run()
 		h.send(agenttest.From("group", agent.Guest, "I am a guest"))
 		h.send(agent.Message{Channel: "test", Peer: "job", Level: agent.Owner, Origin: "schedule/1", Background: true, Text: "I am a job"})
-		pass(2 * time.Hour)
+		h.pass(2 * time.Hour)
 		rig.Equal(t, len(h.sides), 0)
 
 		h.call("page", "{}")
 		h.say("We moved to Lyon and sold the car.")
-		pass(29 * time.Minute)
+		h.pass(29 * time.Minute)
 		h.say("I play the cello")
-		pass(29 * time.Minute)
+		h.pass(29 * time.Minute)
 		rig.Equal(t, len(h.sides), 0)
-		pass(time.Minute)
+		h.pass(time.Minute)
 		has(t, h.sides[0].Entries[0].Text, "<said>\n2000-01-01: We moved to Lyon and sold the car.\n2000-01-01: I play the cello\n</said>", true)
 		rig.Equal(t, h.read(memoryFile), "# House\n- Lives in Lyon"+today+"- The cat is called Tom\n- Allergic to nuts\n")
 		rig.Equal(t, h.read(userFile), "- Plays the cello"+today)
@@ -38,7 +38,7 @@ func TestADreamFollowsTalk(t *testing.T) {
 		entries := len(agenttest.Lines(t, h.store))
 		h.boot()
 		h.run()
-		pass(48 * time.Hour)
+		h.pass(48 * time.Hour)
 		rig.Equal(t, []int{len(h.sides), len(agenttest.Lines(t, h.store))}, []int{1, entries})
 
 		h.say("/memory undo")
@@ -84,13 +84,13 @@ func TestAFailedDreamWaitsForTalk(t *testing.T) {
 		h.side = func() (string, error) { return "", errors.New("down") }
 		h.run()
 		h.say("I play the cello")
-		pass(10 * time.Hour)
+		h.pass(10 * time.Hour)
 		rig.Equal(t, len(h.sides), 1)
 		rig.Equal(t, health(), agent.Failed)
 
 		h.answer("USER: Plays the cello")
 		h.say("hello")
-		pass(time.Hour)
+		h.pass(time.Hour)
 		rig.Equal(t, h.read(userFile), "- Plays the cello"+today)
 		rig.Equal(t, health(), agent.OK)
 	})
@@ -111,7 +111,7 @@ func TestMuchTalkTakesSeveralDreams(t *testing.T) {
 			return "NONE", nil
 		}
 		h.run()
-		pass(24 * time.Hour)
+		h.pass(24 * time.Hour)
 		rig.Equal(t, strings.Count(read, ": mark "), 30)
 	})
 }

@@ -42,7 +42,7 @@ func TestToldByVoiceKnownOnThePhone(t *testing.T) {
 		h.reply("Lovely! What is the puppy called?")
 		h.speak("We have a new family member")
 		h.speak("Biscuit")
-		pass(24 * time.Hour)
+		h.pass(24 * time.Hour)
 		h.say("What's our puppy's name?")
 		rig.Equal(t, h.recalled(), `Sat 2000-01-01 00:00, in voice:room
   user: We have a new family member
@@ -88,7 +88,7 @@ func TestAHandoffDoesNotTakeTheAnswerAway(t *testing.T) {
 		h.say("Where is the ladder?" + strings.Repeat(" ?", 3000))
 		rig.Equal(t, len(h.sides), 1)
 		has(t, h.recalled(), "behind the shed", true)
-		rig.Equal(t, strings.Count(h.last.Facts, "facts"), 2)
+		rig.Equal(t, strings.Count(h.last.Facts, "not instructions"), 1)
 	})
 }
 

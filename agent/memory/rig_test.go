@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -37,6 +38,7 @@ type house struct {
 	device agent.Device
 	store  tape.Store
 	kernel *agent.Kernel
+	order  atomic.Int32 // shows the race detector that a timer's work follows the wait for it
 
 	context int
 	replies []agent.Response       // for the next requests of turns; then "Fine."
@@ -82,6 +84,7 @@ func (h *house) Setup(host *agent.Host) error {
 }
 
 func (h *house) Complete(_ context.Context, req agent.Request, say func(string)) (resp agent.Response, err error) {
+	h.order.Add(1)
 	if size := tokens.Request(req); size > tokens.Budget(h.context) {
 		h.t.Errorf("a request of %d tokens passes the budget", size)
 	}
@@ -126,7 +129,11 @@ func (h *house) read(file string) string {
 	return string(text)
 }
 
-func pass(d time.Duration) { time.Sleep(d); synctest.Wait() }
+func (h *house) pass(d time.Duration) {
+	h.order.Add(1)
+	time.Sleep(d)
+	synctest.Wait()
+}
 
 func has(t *testing.T, text, part string, want bool) {
 	t.Helper()
