@@ -50,8 +50,8 @@ func healthLogger(log *slog.Logger) func(agent.Health) {
 		level := slog.LevelInfo
 		if h.Condition == agent.Failed {
 			level = slog.LevelError
-		} else if h.Condition == was[h.Part] {
-			level = slog.LevelDebug // only its detail is new
+		} else if h.Condition == was[h.Part] || was[h.Part] == "" && h.Detail == "" {
+			level = slog.LevelDebug // no news
 		}
 		was[h.Part] = h.Condition
 		log.Log(context.Background(), level, h.Part+" "+string(h.Condition), "detail", h.Detail)

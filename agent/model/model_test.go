@@ -205,7 +205,7 @@ func TestUnnamedModelIsLookedUp(t *testing.T) {
 
 func TestHistoryIsRepaired(t *testing.T) {
 	server := modeltest.New(t)
-	_, err := setUp(t, at, server.URL).Complete(t.Context(), agent.Request{System: "Be brief.", Facts: "<facts>noon", Entries: []tape.Entry{
+	_, err := setUp(t, at, server.URL).Complete(t.Context(), agent.Request{System: "Be brief.", Facts: "(Background data: noon)", Entries: []tape.Entry{
 		{Kind: tape.Anchor, Text: "They like tea."},
 		{Kind: tape.ToolResult, Call: "orphan"},
 		{Kind: tape.Message, Role: tape.Assistant, Text: "Shall I look?"},
@@ -224,7 +224,7 @@ func TestHistoryIsRepaired(t *testing.T) {
 		"user: (The conversation goes on.)", "assistant: Shall I look?", "user: yes",
 		"assistant: <clock {}><unknown {}>", "tool: done", "tool: error: outcome unknown", "user: stop\n\nplease",
 	})
-	rig.Equal(t, req.Messages[len(req.Messages)-1].Content, "stop\n\nplease\n\n<facts>noon")
+	rig.Equal(t, req.Messages[len(req.Messages)-1].Content, "stop\n\nplease\n\n(Background data: noon)")
 }
 
 func TestOverridesHoldForEachServer(t *testing.T) {

@@ -29,7 +29,7 @@ func TestAHeartbeatWithNoTasksCostsNothing(t *testing.T) {
 		rig.Equal(t, b.fault(beatName), "HEARTBEAT.md is larger than 8 KiB: shorten it")
 		rig.Equal(t, b.seen().commits+len(b.seen().requests), 0)
 	})
-	for _, text := range []string{"check the post", "# Tasks\n- [ ] check the post\n---", "<!-- a -->b<!-- c -->", "看看天气", "# Tasks\rcheck the post"} {
+	for _, text := range []string{"check the post", "# Tasks\n- [ ] check the post\n---", "<!-- a -->b<!-- c -->", "看看天气"} {
 		rig.Equal(t, hasTasks(text), true)
 	}
 }

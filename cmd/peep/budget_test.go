@@ -25,8 +25,7 @@ func TestHelloIsSmallAndItsPrefixStays(t *testing.T) {
 	if t.Log(len(first.Body), "bytes, with", len(first.Tools), "tools"); len(first.Body) > 7000 {
 		t.Error("the budget is 7 KB")
 	}
-	prefix, _, _ := bytes.Cut(first.Body, []byte(`\n\n`+`\u003cfacts`))
-	prefix, _, _ = bytes.Cut(prefix, []byte(`\n\n<facts`))
+	prefix, _, _ := bytes.Cut(first.Body, []byte(`\n\n(Background data`))
 	rig.Equal(t, bytes.HasPrefix(second.Body, prefix), true)
 	rig.Equal(t, second.Tools, first.Tools)
 }

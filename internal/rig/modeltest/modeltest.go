@@ -25,7 +25,7 @@ type Request struct {
 }
 
 // factsMark is how the loop begins the run-time facts that follow a message.
-const factsMark = "\n\n<facts"
+const factsMark = "\n\n(Background data"
 
 func withoutFacts(content string) string {
 	text, _, _ := strings.Cut(content, factsMark)
