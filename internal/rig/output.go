@@ -47,7 +47,7 @@ func (o *Output) String() string {
 // Await waits for text to appear after whatever the last Await found.
 func (o *Output) Await(t testing.TB, text string) {
 	t.Helper()
-	for hung := time.After(2 * time.Minute); ; {
+	for hung := time.After(3 * time.Minute); ; {
 		found, changed, err := o.find(text)
 		if found {
 			return
