@@ -35,7 +35,7 @@ type Plugin interface{ Name() string }
 // ErrPass leaves the answer to the next plugin.
 var ErrPass = errors.New("no plugin answered")
 
-// ErrDone, from a [StateLoader], [Runner] or [ModelGuard], ends a turn well, with what it has said.
+// ErrDone from a [StateLoader], [Runner] or [ModelGuard] ends a turn well, with what it has said.
 var ErrDone = errors.New("the turn is over")
 
 // The hooks of start-up, in order.

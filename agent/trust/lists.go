@@ -29,7 +29,7 @@ func (c config) check() error {
 }
 
 func (c config) permits(level agent.Level, tool string) bool {
-	return c.lists.permit(tool) && (level > agent.Household || c.Household.permit(tool)) && (level > agent.Guest || c.Guest.permit(tool))
+	return c.permit(tool) && (level > agent.Household || c.Household.permit(tool)) && (level > agent.Guest || c.Guest.permit(tool))
 }
 
 func (l lists) permit(tool string) bool {

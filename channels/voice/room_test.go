@@ -81,7 +81,7 @@ func newRoom(t *testing.T, stt, tts []speechtest.Reply, replies ...modeltest.Rep
 	t.Setenv("OPENAI_BASE_URL", r.model.URL)
 	agenttest.Host(t, prompt.New(), loop.New(), model.New(), r.plugin)
 	rig.Check(t, r.loadWakeWords())
-	r.plugin.running.Store(true)
+	r.running.Store(true)
 
 	played := filepath.Join(t.TempDir(), "out.wav")
 	speaker, err := backend.New().Speaker("file:" + played)
