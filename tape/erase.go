@@ -3,6 +3,7 @@ package tape
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"example.com/peep/internal/erase/mention"
@@ -98,11 +99,9 @@ func (f *File) eraseFile(ctx context.Context, x *eraser) error {
 		x.torn = false
 		err = f.rewrite(ctx, size, func(b *Batch) error { x.edit(b); return nil }, func() error {
 			// Only a session's last turn can be under way.
-			rest := &eraser{text: x.text, session: x.session, turns: map[turnKey]bool{}, latest: map[Session]turnKey{}}
+			rest := aftermath{&eraser{text: x.text, session: x.session, turns: map[turnKey]bool{}, latest: map[Session]turnKey{}}, maps.Clone(x.latest)}
 			for _, turn := range x.latest {
-				if x.turns[turn] {
-					rest.turns[turn] = true
-				}
+				rest.turns[turn] = x.turns[turn]
 			}
 			f.erasing = append(f.erasing, rest)
 			return nil
@@ -114,11 +113,17 @@ func (f *File) eraseFile(ctx context.Context, x *eraser) error {
 	return nil
 }
 
-// censor keeps a turn that was erased while under way from putting the text
-// back, or a result with no call. The caller holds f.writing.
+// aftermath is an erasure that still holds for the turns that began before it ended.
+type aftermath struct {
+	*eraser
+	open map[Session]turnKey
+}
+
+// censor keeps a turn that was under way from putting erased text back, or a
+// result with no call. The caller holds f.writing.
 func (f *File) censor(b Batch) Batch {
 	for _, x := range f.erasing {
-		if slices.ContainsFunc(b.Entries, func(e Entry) bool { return x.turns[turnOf(e)] }) {
+		if slices.ContainsFunc(b.Entries, func(e Entry) bool { return e.Turn != "" && x.open[e.Session] == turnOf(e) }) {
 			b = Batch{slices.Clone(b.Entries), slices.Clone(b.Records)}
 			x.edit(&b)
 		}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -120,6 +121,19 @@ func TestErasedTurnStaysErased(t *testing.T) {
 	rig.Equal(t, agenttest.Lines(t, store), []string{"user: Zanzibar again"})
 }
 
+func TestATurnUnderWayCannotBringErasedTextBack(t *testing.T) {
+	home := t.TempDir()
+	store := inHome(t, home)
+	commit(t, store, turn("1", said("a", "I fly to Zanzibar"))...)
+	commit(t, store, turn("2", said("a", "sum it up"))...)
+	commit(t, store, turn("3", said("b", "where do I fly?"))...)
+	erase(t, store, tape.Erasure{Text: "zanzibar"})
+	commit(t, store, turn("2", anchor("a", "Flies to Zanzibar. Packs."), said("a", "Done"))...)
+	commit(t, store, turn("3", said("b", "To Zanzibar"))...)
+	rig.Equal(t, bytesHave(t, home, "zanzibar"), false)
+	rig.Equal(t, agenttest.Lines(t, store), []string{"user: sum it up", "user: where do I fly?", "anchor : Packs.", "user: Done"})
+}
+
 func TestEraseASession(t *testing.T) {
 	store := agenttest.Tape(t)
 	commit(t, store, said("mqtt:alice", "one"), anchor("mqtt:alice", "two"), said("b", "three"))
@@ -185,7 +199,9 @@ func TestEraseAmongReadersAndWriters(t *testing.T) {
 	done()
 	all.Wait()
 	erase(t, store, tape.Erasure{Text: "zanzibar"})
-	rig.Equal(t, agenttest.Lines(t, store), want)
+	// A question stays if its answer came after an erasure, and so never landed.
+	lines := agenttest.Lines(t, store)
+	rig.Equal(t, slices.DeleteFunc(lines, func(line string) bool { return strings.Contains(line, "question") && !slices.Contains(want, line) }), want)
 }
 
 // The child commits, erases and archives all at once, and prints each entry that is safe.

@@ -99,6 +99,9 @@ func (x *eraser) record(r Record) []byte {
 	if x.text.Names(r.Key) {
 		return nil
 	}
+	var head struct{ Kind string } // a program's word, not the user's: forgetting "alarm" leaves alarms set
+	_ = json.Unmarshal(r.Value, &head)
+	x.text.Spare(head.Kind)
 	return x.text.CutJSON(r.Value)
 }
 

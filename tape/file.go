@@ -38,9 +38,9 @@ type File struct {
 	archives  string        // a folder
 	committed chan struct{} // holds a token after any commit
 
-	rewriting sync.Mutex // one erasure or move at a time; taken before writing
-	writing   sync.Mutex // one commit at a time, and none while the file is replaced
-	erasing   []*eraser  // under writing
+	rewriting sync.Mutex  // one erasure or move at a time; taken before writing
+	writing   sync.Mutex  // one commit at a time, and none while the file is replaced
+	erasing   []aftermath // under writing
 
 	swapping sync.RWMutex
 	db       *bolt.DB // changed under both writing and swapping

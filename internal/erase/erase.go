@@ -19,11 +19,9 @@ type Report struct {
 	DryRun bool     `json:"dry_run,omitempty"`
 }
 
-func (r Report) String() string {
-	verb, found := "erased ", []string{}
-	if r.DryRun {
-		verb = "would erase "
-	}
+// Found lists what went, or would.
+func (r Report) Found() string {
+	var found []string
 	count := func(n int, one, many string) {
 		if n == 1 {
 			found = append(found, one)
@@ -35,9 +33,15 @@ func (r Report) String() string {
 	count(r.Summaries, "part of 1 summary", "parts of %d summaries")
 	count(r.Records, "part of 1 record", "parts of %d records")
 	count(r.Files, "part of 1 file", "parts of %d files")
-	s := verb + strings.Join(found, ", ")
-	if len(found) == 0 {
+	return strings.Join(found, ", ")
+}
+
+func (r Report) String() string {
+	s := "erased " + r.Found()
+	if r.Found() == "" {
 		s = "found nothing to erase"
+	} else if r.DryRun {
+		s = "would erase " + r.Found()
 	}
 	if r.Named > 0 {
 		s += "; it is still in the name of a session, which `peep tape forget --session` would erase whole"

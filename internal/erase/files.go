@@ -82,7 +82,7 @@ func (r *Report) sweepFile(name string, edit bool, text mention.Text) (left bool
 	}
 	after := text.Cut(before)
 	if after == before {
-		return false, nil
+		return text.In(after), nil // such as inside a longer JSON number
 	}
 	if !r.DryRun {
 		if err := safefile.Write(name, []byte(after), info.Mode().Perm()); err != nil {
@@ -90,7 +90,7 @@ func (r *Report) sweepFile(name string, edit bool, text mention.Text) (left bool
 		}
 	}
 	r.Files++
-	return false, nil
+	return text.In(after), nil
 }
 
 // has looks through a file of any size, in windows that overlap.

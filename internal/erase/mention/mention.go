@@ -18,6 +18,8 @@ const Longest = 4096
 // Text is what to look for. Case, accents, spacing and JSON's escapes do not hide it.
 type Text struct {
 	folded string
+	word   bool   // so short that it counts only by itself: Tim is not in "time"
+	digits string // if it is a number, which may be grouped in any way
 	spared map[string]bool
 }
 
@@ -26,7 +28,7 @@ func Of(text string) (Text, error) {
 	if len(text) > Longest {
 		return Text{}, fmt.Errorf("the text to forget has %d bytes, and the limit is %d: give a telling part of it", len(text), Longest)
 	}
-	t, weight := Text{flatten(strings.TrimSpace(text)), map[string]bool{}}, 0
+	t, weight := Text{folded: flatten(strings.TrimSpace(text)), spared: map[string]bool{}}, 0
 	for _, r := range t.folded {
 		if Dense(r) {
 			weight += 3
@@ -37,7 +39,44 @@ func Of(text string) (Text, error) {
 	if weight < 6 {
 		return Text{}, errors.New("the text to forget is too short: give at least 3 letters or digits, or 2 Chinese, Japanese or Korean characters")
 	}
+	t.word = shortWord.MatchString(t.folded) && !strings.ContainsFunc(t.folded, Dense)
+	if number.FindString(t.folded) == t.folded {
+		t.digits = ungroup.Replace(t.folded)
+	}
 	return t, nil
+}
+
+var (
+	shortWord = regexp.MustCompile(`^\pL{1,5}$`)
+	number    = regexp.MustCompile(`\d+(?:[ ,.-]{1,2}\d+)*`)
+	ungroup   = strings.NewReplacer(" ", "", ",", "", ".", "", "-", "")
+)
+
+// places gives the start and end of each mention in a flattened string.
+func (t Text) places(flat string) (found [][]int) {
+	start := 0
+	for before := range strings.SplitSeq(flat, t.folded) {
+		start += len(before)
+		end := start + len(t.folded)
+		if end <= len(flat) && (!t.word || apart(flat[:start], strings.TrimPrefix(flat[end:], "s"))) {
+			found = append(found, []int{start, end})
+		}
+		start = end
+	}
+	if t.digits != "" {
+		for _, at := range number.FindAllStringIndex(flat, -1) {
+			if ungroup.Replace(flat[at[0]:at[1]]) == t.digits {
+				found = append(found, at)
+			}
+		}
+	}
+	return found
+}
+
+// apart reports whether no word runs on into what stands between two strings.
+func apart(before, after string) bool {
+	joins := func(r rune, _ int) bool { return InWord(r) && !Dense(r) }
+	return !joins(utf8.DecodeLastRuneInString(before)) && !joins(utf8.DecodeRuneInString(after))
 }
 
 // Spare keeps an address whole where it is all of a JSON string, or of a key's
@@ -80,7 +119,7 @@ const depth = 3
 // In reports whether s has the text.
 func (t Text) In(s string) bool {
 	for range depth + 1 {
-		if strings.Contains(flatten(s), t.folded) {
+		if t.places(flatten(s)) != nil {
 			return true
 		}
 		escaped := s
@@ -92,103 +131,8 @@ func (t Text) In(s string) bool {
 }
 
 // Names reports whether a key has the text as whole words. Most keys are a
-// program's own, and forgetting Tim must not take every "time" and "timer".
+// program's own, and forgetting "record" must not take every "recorded".
 func (t Text) Names(key string) bool {
 	key = flatten(strings.Join(slices.DeleteFunc(strings.Split(key, "/"), func(part string) bool { return t.spared[part] }), "/"))
-	joins := func(r rune, _ int) bool { return InWord(r) && !Dense(r) }
-	for at := range key {
-		rest, found := strings.CutPrefix(key[at:], t.folded)
-		if found && !joins(utf8.DecodeLastRuneInString(key[:at])) && !joins(utf8.DecodeRuneInString(rest)) {
-			return true
-		}
-	}
-	return false
-}
-
-// Cut gives s without the sentences that have the text. JSON, and JSON Lines, stay valid.
-func (t Text) Cut(s string) string {
-	if !t.In(s) {
-		return s
-	}
-	if isJSON(s) {
-		return string(t.CutJSON([]byte(s)))
-	}
-	if lines := strings.Split(strings.TrimSpace(s), "\n"); !slices.ContainsFunc(lines, func(line string) bool { return !isJSON(line) }) {
-		for i, line := range lines {
-			lines[i] = string(t.CutJSON([]byte(line)))
-		}
-		return strings.Join(lines, "\n") + "\n"
-	}
-	for t.In(s) { // a cut may bring two halves together
-		before := s
-		if s = t.cutSentences(s); s == before {
-			return "" // it hides in a way that no sentence shows
-		}
-	}
-	return s
-}
-
-func isJSON(s string) bool { return strings.ContainsAny(s, "{[") && json.Valid([]byte(s)) }
-
-var (
-	bullet   = regexp.MustCompile(`^\x{feff}?[ \t]*(([-*+>]|#+|\d+[.)]) +)*`)
-	sentence = regexp.MustCompile(`(?s).*?([.!?]+["')”]*\s+|[。！？]+\s*|$)`)
-)
-
-func (t Text) cutSentences(s string) string {
-	var lines [][]string // each is its bullet, then its sentences
-	for line := range strings.Lines(s) {
-		head := bullet.FindString(line)
-		lines = append(lines, append([]string{head}, sentence.FindAllString(line[len(head):], -1)...))
-	}
-	hit := t.overlaps(slices.Concat(lines...))
-	var out strings.Builder
-	for _, pieces := range lines {
-		var kept string
-		for i, piece := range pieces {
-			if i > 0 && !hit[i] {
-				kept += piece
-			}
-		}
-		line := strings.Join(pieces, "")
-		if !slices.Contains(hit[:len(pieces)], true) {
-			out.WriteString(line)
-		} else if kept = strings.TrimSpace(kept); kept != "" {
-			if !hit[0] {
-				out.WriteString(pieces[0])
-			}
-			out.WriteString(kept + line[len(strings.TrimRight(line, "\r\n")):])
-		}
-		hit = hit[len(pieces):]
-	}
-	return out.String()
-}
-
-// overlaps marks the pieces that hold any part of the text, which may span several.
-func (t Text) overlaps(pieces []string) []bool {
-	hit := make([]bool, len(pieces))
-	for range depth + 1 {
-		var whole []byte
-		ends := make([]int, len(pieces))
-		for i, piece := range pieces {
-			flat := flatten(piece)
-			if len(whole) > 0 && whole[len(whole)-1] == ' ' {
-				flat = strings.TrimPrefix(flat, " ")
-			}
-			whole = append(whole, flat...)
-			ends[i], pieces[i] = len(whole), unescape(piece)
-		}
-		start := 0
-		for before := range strings.SplitSeq(string(whole), t.folded) {
-			if start += len(before); start < len(whole) {
-				first, _ := slices.BinarySearch(ends, start+1)
-				start += len(t.folded)
-				last, _ := slices.BinarySearch(ends, start)
-				for i := first; i <= last; i++ {
-					hit[i] = true
-				}
-			}
-		}
-	}
-	return hit
+	return slices.ContainsFunc(t.places(key), func(at []int) bool { return apart(key[:at[0]], key[at[1]:]) })
 }
