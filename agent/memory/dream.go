@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -120,20 +119,11 @@ func (p *plugin) dream(ctx context.Context, t *agent.Turn) (edit, error) {
 	if err != nil {
 		return edit{}, err
 	}
-
-	// What was erased while the model worked bears nothing out.
-	last := said[len(said)-1].ID
-	if said, err = p.unread(); err != nil {
-		return edit{}, err
+	e, err := p.infer("dream", "", said, func(said []tape.Entry) []change { return p.vet(answer, listed, said) })
+	if err != nil {
+		return e, err
 	}
-	said = slices.DeleteFunc(said, func(e tape.Entry) bool { return e.ID > last })
-	var e edit
-	if len(said) > 0 {
-		if e, err = p.infer("dream", p.vet(answer, listed, said), said); err != nil {
-			return e, err
-		}
-	}
-	return e, p.host.Stage(t, cursorKey, last)
+	return e, p.host.Stage(t, cursorKey, said[len(said)-1].ID)
 }
 
 func complete(ctx context.Context, t *agent.Turn, req agent.Request) (string, error) {

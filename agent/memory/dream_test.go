@@ -62,6 +62,15 @@ func TestJunkDreamsChangeNothing(t *testing.T) {
 	}
 }
 
+func TestANoteIsNotDroppedForItsLike(t *testing.T) {
+	inHouse(t, func(t *testing.T, h *house) {
+		h.write(memoryFile, "- Anna is allergic to nuts\n- Tom is allergic to nuts\n")
+		h.say("Buy some nuts for the party")
+		h.answer("DROP 1\nDROP 2")
+		rig.Equal(t, h.say("/memory dream"), "There is nothing to change.")
+	})
+}
+
 func TestADreamYieldsToTheUser(t *testing.T) {
 	inHouse(t, func(t *testing.T, h *house) {
 		const typed = "- Lives in Nice\n- New line\n"

@@ -56,26 +56,37 @@ func (p *plugin) BuildPrompt(_ context.Context, t *agent.Turn) error {
 
 // Keep implements [handoff.Memory].
 func (p *plugin) Keep(facts []string, conversation []tape.Entry) error {
-	var changes []change
 	said := peoplesWords(conversation)
-	for _, fact := range facts {
-		if len(changes) < maxChanges && borneOut(fact, said, "") {
-			changes = append(changes, change{File: memoryFile, New: p.line(fact)})
-		}
+	if len(said) == 0 {
+		return nil
 	}
-	_, err := p.infer("handoff", changes, said)
+	_, err := p.infer("handoff", said[0].Session, said, func(said []tape.Entry) (changes []change) {
+		for _, fact := range facts {
+			if len(changes) < maxChanges && borneOut(fact, said, "") {
+				changes = append(changes, change{File: memoryFile, New: p.line(fact)})
+			}
+		}
+		return changes
+	})
 	return err
 }
 
-// infer makes the changes that a model drew from what was said. A fact that was
-// noted since then is left alone: if it is gone, the user took it out.
-func (p *plugin) infer(by string, changes []change, said []tape.Entry) (edit, error) {
+// infer makes the changes that a model drew from what was said, in one session
+// or in all. What was erased while the model worked bears nothing out. A fact
+// that was noted since then is left alone: if it is gone, the user took it out.
+func (p *plugin) infer(by string, session tape.Session, said []tape.Entry, vet func([]tape.Entry) []change) (edit, error) {
+	p.notes.mu.Lock()
+	defer p.notes.mu.Unlock()
+	left, err := p.host.Tape().Read(tape.Query{Session: session, After: said[0].ID - 1, Before: said[len(said)-1].ID + 1})
+	if said = peoplesWords(left); len(said) == 0 {
+		return edit{}, err
+	}
 	log, err := p.notes.log()
 	if err != nil {
 		return edit{}, err
 	}
-	changes = slices.DeleteFunc(changes, func(c change) bool { return log.added(c.New, said[0].Time) })
-	return p.notes.apply(edit{By: by, Changes: changes})
+	changes := slices.DeleteFunc(vet(said), func(c change) bool { return log.added(c.New, said[0].Time) })
+	return p.notes.applyLocked(edit{By: by, Changes: changes})
 }
 
 // fromPerson reports whether e is what a member of the house said: the only source of facts.

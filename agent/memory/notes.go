@@ -25,7 +25,7 @@ const (
 	userFile   = "USER.md"
 
 	maxFact  = 300      // bytes
-	maxNotes = 1000     // tokens of one file, past which peep's oldest lines leave it
+	maxNotes = 1000     // tokens of peep's lines in one file, past which the oldest leave it
 	maxFile  = 64 << 10 // bytes of a file that peep will edit
 
 	notesSession tape.Session = "memory:notes" // where those lines go
@@ -33,12 +33,12 @@ const (
 
 var (
 	files = []string{userFile, memoryFile}
-	dated = regexp.MustCompile(`\s*\(\d{4}-\d\d-\d\d\)\s*$`) // marks a line as peep's
+	dated = regexp.MustCompile(`\s*\(noted \d{4}-\d\d-\d\d\)\s*$`) // marks a line as peep's
 )
 
 // line is a fact as it stands in a file.
 func (p *plugin) line(fact string) string {
-	return fmt.Sprintf("- %s (%s)", strings.TrimRight(factOf(fact), ".。"), p.host.Now().Format(time.DateOnly))
+	return fmt.Sprintf("- %s (noted %s)", strings.TrimRight(factOf(fact), ".。"), p.host.Now().Format(time.DateOnly))
 }
 
 var bullet = regexp.MustCompile(`^[-*+] `)
@@ -48,8 +48,8 @@ func factOf(line string) string {
 }
 
 func sameFact(a, b string) bool {
-	meaning := words(factOf(a))
-	return a == b || len(meaning) > 0 && slices.Equal(meaning, words(factOf(b)))
+	meaning := without(allWords(factOf(a)), filler)
+	return a == b || len(meaning) > 0 && slices.Equal(meaning, without(allWords(factOf(b)), filler))
 }
 
 // change adds, replaces or removes one line. It finds its place by the line's
@@ -71,6 +71,10 @@ type notes struct {
 func (n *notes) apply(e edit) (edit, error) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
+	return n.applyLocked(e)
+}
+
+func (n *notes) applyLocked(e edit) (edit, error) {
 	wanted := e.Changes
 	e.Changes, e.Time = nil, n.host.Now()
 	var moved []tape.Entry
@@ -109,12 +113,8 @@ func (n *notes) rewrite(file string, changes []change, bounded bool) (made, evic
 	if len(made) == 0 {
 		return nil, nil, nil
 	}
-	for bounded && tokens.Text(pg.text()) > maxNotes {
-		i := slices.IndexFunc(pg.lines, dated.MatchString)
-		if i < 0 {
-			break // the rest is the user's
-		}
-		c := change{File: file, Old: pg.lines[i]}
+	for bounded && pg.noted() > maxNotes {
+		c := change{File: file, Old: pg.lines[slices.IndexFunc(pg.lines, dated.MatchString)]}
 		pg.make(&c)
 		evicted = append(evicted, c)
 	}
@@ -155,6 +155,16 @@ func (n *notes) read(file string) (page, error) {
 }
 
 func (pg *page) text() string { return strings.Join(append(slices.Clip(pg.lines), ""), "\n") }
+
+// noted is the size of peep's own lines, in tokens.
+func (pg *page) noted() (size int) {
+	for _, line := range pg.lines {
+		if dated.MatchString(line) {
+			size += tokens.Text(line + "\n")
+		}
+	}
+	return size
+}
 
 // make reports whether c changed anything, and leaves in it what it did.
 func (pg *page) make(c *change) bool {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/peep/internal/erase"
 	"example.com/peep/internal/rig"
 	"example.com/peep/internal/rig/agenttest"
 	"example.com/peep/internal/tokens"
@@ -47,7 +48,7 @@ func TestTheFilesAndTheLogAreBounded(t *testing.T) {
 			h.say(fmt.Sprint("/remember Box ", i, " holds winter clothes"))
 		}
 		text := h.read(memoryFile)
-		rig.Equal(t, tokens.Text(text) <= maxNotes, true)
+		rig.Equal(t, tokens.Text(text) <= maxNotes+20, true)
 		has(t, text, "# Mine\n- Never feed the cat twice\n", true)
 		has(t, text, "stopcock", false)
 		h.say("Where is the stopcock?")
@@ -99,5 +100,31 @@ func TestAHandoffKeepsWhatWasSaid(t *testing.T) {
 		h.answer("Chat.\nFACT: The user's sister Ana lives in Porto.\nFACT: The safe code is 9999\nFACT: none\nFACT: The user owns a yacht")
 		h.say("/new")
 		rig.Equal(t, h.say("/memory log"), "1  2000-01-01 00:00  handoff\n  + MEMORY.md: The user's sister Ana lives in Porto")
+	})
+}
+
+func TestEachFactIsKeptAsItWasTold(t *testing.T) {
+	inHouse(t, func(t *testing.T, h *house) {
+		typed := strings.Repeat("- Anna was born (1985-03-02)\n", 150)
+		h.write(memoryFile, typed)
+		want := typed
+		for _, fact := range []string{"Our wedding (2010-06-14)", "Her doctor is Smith", "My doctor is Smith"} {
+			h.say("/remember " + fact)
+			want += "- " + fact + today
+		}
+		rig.Equal(t, h.read(memoryFile), want)
+	})
+}
+
+func TestAHandoffKeepsNothingThatWasErasedMeanwhile(t *testing.T) {
+	inHouse(t, func(t *testing.T, h *house) {
+		h.say("My safe code is zebra4711")
+		h.say("I am vegetarian, and not allergic to shellfish")
+		h.side = func() (string, error) {
+			_, err := erase.Text(h.store, h.device.Home, "zebra4711")
+			return "FACT: The safe code is zebra4711\nFACT: The user is vegetarian\nFACT: The user is allergic to shellfish", err
+		}
+		h.say("/new")
+		rig.Equal(t, h.read(memoryFile), "- The user is vegetarian"+today)
 	})
 }

@@ -30,7 +30,7 @@ func TestMain(m *testing.M) {
 }
 
 // today is how a line ends that was written on the fake clock's first day.
-const today = " (2000-01-01)\n"
+const today = " (noted 2000-01-01)\n"
 
 // house is a peep on a fake clock, and its model.
 type house struct {

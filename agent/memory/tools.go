@@ -6,14 +6,19 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"example.com/peep/agent"
 	"example.com/peep/internal/erase"
+	"example.com/peep/internal/erase/mention"
 	"example.com/peep/internal/tool"
 	"example.com/peep/tape"
 )
 
-const searchRoom = 1200 // tokens
+const (
+	searchRoom    = 1200 // tokens
+	countPatience = 3 * time.Second
+)
 
 type (
 	searchArgs struct {
@@ -32,10 +37,7 @@ func (p *plugin) Tools() []agent.Tool { return p.tools }
 
 func (p *plugin) makeTools() []agent.Tool {
 	forget := tool.New("forget", "Erase every mention of an exact text for good.", agent.Household, p.forget)
-	forget.Risk = func(call agent.Call) string {
-		args, _ := tool.Args[forgetArgs](call) // Run tells of bad ones
-		return fmt.Sprintf("erase every mention of %q for good", args.Text)
-	}
+	forget.Risk = p.loss
 	return []agent.Tool{
 		tool.New("search_memory", "Search all past conversations.", agent.Household, p.search),
 		tool.New("remember", "Keep a lasting fact that the user told you.", agent.Household, p.remember),
@@ -75,6 +77,22 @@ func (p *plugin) BeforeTool(_ context.Context, t *agent.Turn, call *agent.Call) 
 		return errors.New("only what the user said can be remembered: use their own words")
 	}
 	return err
+}
+
+// loss says what forgetting would take, if that can be counted while someone waits.
+func (p *plugin) loss(call agent.Call) string {
+	args, _ := tool.Args[forgetArgs](call)
+	if _, err := mention.Of(args.Text); err != nil {
+		return "" // nothing to ask: it will be refused
+	}
+	risk := fmt.Sprintf("erase every mention of %q for good", args.Text)
+	ctx, cancel := context.WithTimeout(context.Background(), countPatience)
+	defer cancel()
+	report, err := erase.Do(ctx, p.host.Tape(), p.host.Device.Home, tape.Erasure{Text: args.Text, DryRun: true})
+	if found := report.Found(); err == nil && found != "" {
+		risk += " (" + found + ")"
+	}
+	return risk
 }
 
 func (p *plugin) forget(_ context.Context, _ agent.Call, args forgetArgs) (string, error) {

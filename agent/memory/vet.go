@@ -55,8 +55,8 @@ func (p *plugin) vet(answer string, listed []change, said []tape.Entry) []change
 func droppable(note change, listed, dropped []change, said []tape.Entry) bool {
 	fact := factOf(note.Old)
 	return slices.ContainsFunc(said, func(e tape.Entry) bool {
-		return share(fact, e.Text) >= related && !question.MatchString(e.Text) && !sameFact(fact, e.Text)
+		return share(fact, e.Text) >= 0.5 && !question.MatchString(e.Text) && !sameFact(fact, e.Text)
 	}) || slices.ContainsFunc(listed, func(other change) bool {
-		return other != note && !slices.Contains(dropped, other) && share(fact, other.Old) >= 1-related
+		return other != note && !slices.Contains(dropped, other) && share(fact, other.Old) == 1
 	})
 }
