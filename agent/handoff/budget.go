@@ -44,10 +44,23 @@ func sizeOf(req agent.Request) size {
 // budget is what no request may pass.
 func (p *plugin) budget() int { return tokens.Budget(layer.Context(p.host)) }
 
+func (p *plugin) holds(c ceiling) bool {
+	return c.Context == layer.Context(p.host) && p.host.Now().Sub(c.Time).Abs() < ceilingLife
+}
+
+// show tells `peep status` of a ceiling, since it makes handoffs more frequent.
+func (p *plugin) show(c ceiling) {
+	var notes []string
+	if p.holds(c) {
+		notes = append(notes, fmt.Sprintf("the server refused a request as too long, so for a day they are kept to about %d tokens: set model.context to its true size", c.Tokens))
+	}
+	layer.Report(p.host, "context", nil, notes)
+}
+
 // room is how many tokens of conversation may go with a request's fixed part.
 func (p *plugin) room(t *agent.Turn, fixed int) int {
 	room, c := p.budget()-fixed, p.state.Get(t).ceiling
-	if c.Context == layer.Context(p.host) && p.host.Now().Sub(c.Time).Abs() < ceilingLife {
+	if p.holds(c) {
 		return min(room, max(c.Tokens-fixed, leastTalk))
 	}
 	return room
@@ -75,6 +88,9 @@ func (p *plugin) AfterModel(_ context.Context, t *agent.Turn, _ agent.Response, 
 	s.overflowed = s.overflowed || !s.sent.side
 	if s.sent.fixed+s.sent.talk > p.budget() {
 		return nil // the model's plugin has just learnt the true size
+	}
+	if s.sent.talk <= leastTalk {
+		return nil // a shorter conversation would not have helped, so the refusal teaches nothing
 	}
 	s.ceiling = ceiling{s.sent.fixed + s.sent.talk/2, layer.Context(p.host), p.host.Now()}
 	return p.host.Stage(t, ceilingKey, s.ceiling)

@@ -83,8 +83,13 @@ func (p *plugin) LoadState(_ context.Context, t *agent.Turn) error {
 
 func (p *plugin) SaveState(_ context.Context, t *agent.Turn) error {
 	err := p.markTalk(t)
-	if s, memory := p.state.Get(t), p.memory(); s != nil && len(s.facts) > 0 {
-		err = errors.Join(err, memory.Keep(s.facts, s.from))
+	s := p.state.Get(t)
+	if s == nil {
+		return err
+	}
+	p.show(s.ceiling)
+	if len(s.facts) > 0 {
+		err = errors.Join(err, p.memory().Keep(s.facts, s.from))
 	}
 	return err
 }

@@ -87,6 +87,18 @@ func TestOverflowTeachesACeiling(t *testing.T) {
 	})
 }
 
+func TestARefusedShortRequestTeachesNothing(t *testing.T) {
+	inBubble(t, 32000, func(t *testing.T, w *world) {
+		w.takes = 1
+		w.say("hello")
+		w.takes, w.summaries = w.context, nil
+		for range 10 {
+			w.say("later" + words(500))
+		}
+		rig.Equal(t, len(w.summaries), 0)
+	})
+}
+
 func TestALongTurnLosesItsOldestResults(t *testing.T) {
 	inBubble(t, 3000, func(t *testing.T, w *world) {
 		w.calls = 4

@@ -24,6 +24,7 @@ type agenda struct {
 	now    moment
 	jobs   []job
 	broken []string // the ids of records that cannot be read
+	erased []string // the ids of jobs whose point was forgotten
 }
 
 func (p *plugin) agenda() (agenda, error) {
@@ -33,7 +34,10 @@ func (p *plugin) agenda() (agenda, error) {
 	for _, r := range records {
 		j := job{id: r.Key[len(jobKey):]}
 		fault := json.Unmarshal(r.Value, &j)
-		if fault == nil {
+		if fault == nil && j.erased() {
+			a.erased = append(a.erased, j.id)
+			continue
+		} else if fault == nil {
 			j.rule, fault = when.Parse(j.When)
 		}
 		if fault != nil {

@@ -72,8 +72,9 @@ func (h *heartbeat) Setup(host *agent.Host) (err error) {
 
 func (h *heartbeat) Channels() ([]agent.Channel, error) {
 	return []agent.Channel{{Name: beatName, Run: func(ctx context.Context) error {
-		for sleep(ctx, h.config.Every) {
-			if h.host.Status().Phase != agent.Idle || h.quiet.has(h.host.Now()) {
+		for wait := h.config.Every; sleep(ctx, wait); {
+			if wait = h.config.Every; h.host.Status().Phase != agent.Idle || h.quiet.has(h.host.Now()) {
+				wait = min(wait, time.Hour) // or a daily beat could fall in the quiet hours for ever
 				continue
 			}
 			if err := h.beat(ctx); err == nil {

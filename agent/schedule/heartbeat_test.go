@@ -71,6 +71,15 @@ func TestAHeartbeatSkipsQuietAndBusyTimes(t *testing.T) {
 	})
 }
 
+func TestADailyHeartbeatOutwaitsTheQuietHours(t *testing.T) {
+	onBoard(t, func(b *board) {
+		b.beat.Channel, b.beat.Peer, b.beat.Every = "mqtt", "bob", day
+		b.boot("2030-06-14 23:00")
+		b.write("check the post")
+		b.pass(2*day, "Sun 07:00:00 bob: done")
+	})
+}
+
 func TestQuietHours(t *testing.T) {
 	for text, want := range map[string]bool{"9:00 - 17:00": true, "13:00-12:00": false, "23:00-12:01": true, "OFF": false} {
 		h, err := parseHours(text)

@@ -30,6 +30,11 @@ type job struct {
 	rule when.Rule
 }
 
+// erased reports whether forgetting took the job's time, or all that it had to say.
+func (j job) erased() bool {
+	return j.When == "" || j.Text == "" && (j.Kind == reminder || j.Kind == task)
+}
+
 // same reports whether nothing has changed the job between two readings.
 func (j job) same(other job) bool {
 	return j.id == other.id && j.Text == other.Text && j.When == other.When && j.Paused == other.Paused && j.From.Wall.Equal(other.From.Wall)

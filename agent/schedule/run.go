@@ -47,6 +47,11 @@ func (p *plugin) look(ctx context.Context, work *sync.WaitGroup) (next <-chan ti
 	if err != nil {
 		return nil, err
 	}
+	for _, id := range a.erased {
+		if err := p.replace(id, nil); err != nil {
+			return nil, err
+		}
+	}
 	var fault string
 	if len(a.broken) > 0 {
 		fault = fmt.Sprintf("%d stored jobs cannot be read: `/schedule action=cancel text=broken` removes them", len(a.broken))

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"example.com/peep/agent"
+	"example.com/peep/internal/erase"
 	"example.com/peep/internal/rig"
 	"example.com/peep/internal/rig/agenttest"
 	"example.com/peep/tape"
@@ -135,6 +136,22 @@ func TestTheRecordsAreTheTruth(t *testing.T) {
 		rig.Equal(b.t, b.fault(name), "1 stored jobs cannot be read: `/schedule action=cancel text=broken` removes them")
 		b.do(`/schedule action=cancel text=broken`)
 		rig.Equal(b.t, b.fault(name), "")
+	})
+}
+
+func TestForgettingTakesOnlyTheJobsThatItEmpties(t *testing.T) {
+	onBoard(t, func(b *board) {
+		b.do(`/schedule when=1h text="see Dr Secret"`)
+		b.do(`/schedule when=2h text=pills`)
+		b.pass(time.Minute)
+		for _, text := range []string{"Secret", "reminder"} {
+			_, err := erase.Text(b.Store, b.t.TempDir(), text)
+			rig.Check(b.t, err)
+		}
+		b.pass(day, "Fri 14:00:00 ann: Reminder: pills")
+		records, err := b.Records(name, jobKey)
+		rig.Check(b.t, err)
+		rig.Equal(b.t, len(records), 0)
 	})
 }
 

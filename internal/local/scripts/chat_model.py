@@ -11,7 +11,7 @@ from hub import DownloadError, download
 
 # Best first. A model with no GGUF file named is converted from its safetensors.
 # All are 8-bit: conda-forge's x86 llama.cpp has no AVX, and runs 4-bit ones four times slower.
-MODELS = (
+MODELS: tuple[tuple[str, str | None], ...] = (
     ("Qwen/Qwen3-1.7B-GGUF", "Qwen3-1.7B-Q8_0.gguf"),
     ("Qwen/Qwen3-0.6B-GGUF", "Qwen3-0.6B-Q8_0.gguf"),
     ("HuggingFaceTB/SmolLM2-1.7B-Instruct", None),

@@ -22,6 +22,7 @@ var (
 	monthDay  = regexp.MustCompile(`\b` + month + ` ` + ordinal + `(?:,? (\d{4}))?(?:[ ,]|$)`)
 	daysAhead = regexp.MustCompile(`\bin (\d{1,3}) (day|week)s?\b`)
 	weekdays  = regexp.MustCompile(`\b` + weekday + `(?:(?: ?- ?| to | through )` + weekday + `)?\b`)
+	amPM      = regexp.MustCompile(`(\d) ([ap]m)\b`) // joined, so that the 7 of "3 march 7 pm" is no date
 	clockTime = regexp.MustCompile(`\b(\d\d?)(?:[:.](\d\d)(?::(\d\d))?)? ?(am|pm)?\b`)
 
 	spelling = strings.NewReplacer("a.m.", "am", "p.m.", "pm", "a.m", "am", "p.m", "pm", "o'clock", "", "everyday", "daily",
@@ -44,7 +45,7 @@ type calendar struct {
 }
 
 func parseCalendar(text string) (Rule, error) {
-	c := calendar{rest: digits(spelling.Replace(text))}
+	c := calendar{rest: amPM.ReplaceAllString(digits(spelling.Replace(text)), "$1$2")}
 	c.readDate()
 	c.readWeekdays()
 	clock := c.take(clockTime)
@@ -112,8 +113,8 @@ func (c *calendar) readWords() (part int, known bool) {
 			c.counted = true
 		case w == "tomorrow":
 			c.ahead, c.counted = 1, true
-		case w == "next" && c.days != nil:
-			c.notToday = true
+		case (w == "this" || w == "next") && c.days != nil:
+			c.repeats, c.notToday = false, w == "next"
 		case w == "week" && c.days == nil:
 			return 0, false
 		case w == "every", w == "each", w == "daily", w == "weekly" && c.days != nil:
@@ -158,7 +159,11 @@ func (c *calendar) next(made time.Time) time.Time {
 	case c.year > 0:
 		return on(c.dateIn(c.year))
 	case c.counted:
-		return on(today.AddDate(0, 0, c.ahead))
+		date := today.AddDate(0, 0, c.ahead)
+		if c.ahead > 0 && c.ahead%7 == 0 && c.days != nil { // "in 2 weeks on monday" is in that week, which starts on one
+			date = date.AddDate(0, 0, (c.days[0]+6)%7-(int(date.Weekday())+6)%7)
+		}
+		return on(date)
 	}
 	date := today.Add(-day) // its night may not be over
 	if c.notToday {
