@@ -90,7 +90,7 @@ func TestOverflowTeachesACeiling(t *testing.T) {
 func TestARefusedShortRequestTeachesNothing(t *testing.T) {
 	inBubble(t, 32000, func(t *testing.T, w *world) {
 		w.takes = 1
-		w.say("hello")
+		rig.Equal(t, agenttest.Ask(t, w.host, agenttest.From("a", agent.Owner, "hello")), "error: "+agent.ErrOverflow.Error())
 		w.takes, w.summaries = w.context, nil
 		for range 10 {
 			w.say("later" + words(500))
