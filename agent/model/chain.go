@@ -10,6 +10,7 @@ import (
 	"example.com/peep/agent"
 	"example.com/peep/agent/model/internal/wire"
 	"example.com/peep/internal/remote"
+	"example.com/peep/tape"
 )
 
 const (
@@ -47,6 +48,9 @@ func (p *plugin) fallThrough(ctx context.Context, req agent.Request, say func(st
 		queue = queue[1:]
 		r, err := p.insist(ctx, s, req, say, len(queue) > 0, began)
 		switch {
+		case err == nil && len(queue) > 0 && mute(req, r.Response):
+			failures = both(failures, fmt.Errorf("%s gave an empty reply", s))
+			continue
 		case err == nil:
 			s.answered(ctx, req, r)
 			return r.Response, s, nil
@@ -57,6 +61,9 @@ func (p *plugin) fallThrough(ctx context.Context, req agent.Request, say func(st
 			return r.Response, s, both(failures, fmt.Errorf("%w, so send less or give it a larger context: %w", agent.ErrOverflow, err))
 		}
 		s.failed(err, r.Refusal)
+		if r.Refusal.OfRequest() && len(queue) == 0 {
+			err = remote.Rejected{Err: err}
+		}
 		if failures = both(failures, err); r.Text != "" {
 			return r.Response, s, failures // what was said cannot be taken back
 		}
@@ -68,6 +75,11 @@ func (p *plugin) fallThrough(ctx context.Context, req agent.Request, say func(st
 		}
 	}
 	return agent.Response{}, nil, failures
+}
+
+// mute reports whether a message got no answer. After a tool's result, silence is one.
+func mute(req agent.Request, resp agent.Response) bool {
+	return resp.Text == "" && len(resp.Calls) == 0 && len(req.Entries) > 0 && req.Entries[len(req.Entries)-1].Role == tape.User
 }
 
 // insist asks one server, and again after a failure that may pass.

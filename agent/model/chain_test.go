@@ -27,6 +27,19 @@ func busy(retryAfter string) modeltest.Reply {
 
 const ms = time.Millisecond
 
+// pulse sends empty pieces for as long as anyone listens.
+func pulse(w http.ResponseWriter, r *http.Request) {
+	for tick := time.Tick(10 * ms); r.Context().Err() == nil; <-tick {
+		modeltest.Text("")(w, r)
+	}
+}
+
+func TestAnEmptyReplyGoesToTheFallback(t *testing.T) {
+	d := setUp(t, pair, modeltest.New(t, modeltest.Say("<think>hmm")).URL, modeltest.New(t, modeltest.Say("Spare.")).URL)
+	rig.Equal(t, d.say(t, "hello"), "Spare.")
+	rig.Equal(t, d.say(t, "again"), "You said: again") // the first is not taken for down
+}
+
 func TestFallbackAnswersWhateverTheFirstDoes(t *testing.T) {
 	for name, c := range map[string]struct {
 		reply  modeltest.Reply
@@ -38,6 +51,8 @@ func TestFallbackAnswersWhateverTheFirstDoes(t *testing.T) {
 		"cut":              {modeltest.Data(`{"choices":[{"delta":{"tool_calls":[{"id":"1","function":{"name":"clock"}}]}}]}`), []time.Duration{250 * ms, 750 * ms}},
 		"nothing":          {modeltest.Until(nil), nil},
 		"only a start":     {modeltest.Steps(modeltest.Text(""), modeltest.Until(nil)), nil},
+		"cut in thought":   {modeltest.Text("\n\n", "<think>hmm"), []time.Duration{250 * ms, 750 * ms}},
+		"only a pulse":     {pulse, nil},
 		"wrong key":        {modeltest.Fail(401, "who?"), nil},
 	} {
 		t.Run(name, func(t *testing.T) {

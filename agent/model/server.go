@@ -12,6 +12,7 @@ import (
 	"example.com/peep/agent"
 	"example.com/peep/agent/model/internal/wire"
 	"example.com/peep/internal/remote"
+	"example.com/peep/internal/tags"
 )
 
 const (
@@ -143,16 +144,34 @@ func (s *server) stream(ctx context.Context, d wire.Dialect, req agent.Request, 
 	standby := time.AfterFunc(patience, func() { impatient(remote.Impatience(patience)) })
 	defer standby.Stop()
 
+	// Space and thinking are held back: until a word is out, another server can take over.
+	var held strings.Builder
 	said := false
+	words := tags.Filter{Text: func(string) { said = true }, Mood: func(string) {}}
+	pass := func(text string) {
+		if held.WriteString(text); !said {
+			words.Write(text)
+		}
+		if said && held.Len() > 0 {
+			standby.Stop()
+			say(held.String())
+			held.Reset()
+		}
+	}
 	d.Unnamed = s.guessed && d.Model == s.given.Model
-	r, err := d.Ask(ctx, s.Server, req, wire.Listener{
-		Say: func(text string) { said = true; standby.Stop(); say(text) }, // no other can take over now
-		Alive: func() {
-			if alive(); !said {
-				standby.Reset(patience)
-			}
-		},
-	})
+	r, err := d.Ask(ctx, s.Server, req, wire.Listener{Say: pass, Alive: func(grew bool) {
+		if alive(); grew && !said {
+			standby.Reset(patience)
+		}
+	}})
+	if err == nil {
+		words.Flush()
+		said = said || len(r.Calls) > 0 // a mood may go with them
+		pass("")
+	}
+	if !said {
+		r.Text = ""
+	}
 	if err != nil {
 		return r, s.Explain(ctx, err)
 	}

@@ -11,6 +11,7 @@ import (
 	"example.com/peep/agent"
 	"example.com/peep/internal/rig"
 	"example.com/peep/internal/rig/modeltest"
+	"example.com/peep/tape"
 	"example.com/peep/internal/tokens"
 )
 
@@ -25,6 +26,7 @@ func refuse(status int, body string) modeltest.Reply {
 
 func TestOverflowIsToldAtOnce(t *testing.T) {
 	const unknown = 32000
+	long := agent.Request{Entries: []tape.Entry{user(strings.Repeat("long ", 3000))}}
 	for _, c := range []struct {
 		reply modeltest.Reply
 		size  int
@@ -46,7 +48,7 @@ func TestOverflowIsToldAtOnce(t *testing.T) {
 	} {
 		main, spare := modeltest.New(t, c.reply), modeltest.New(t)
 		d := setUp(t, pair, main.URL, spare.URL)
-		if _, err := d.hello(t); !errors.Is(err, agent.ErrOverflow) {
+		if _, err := d.Complete(t.Context(), long, func(string) {}); !errors.Is(err, agent.ErrOverflow) {
 			t.Errorf("no overflow in %v", err)
 		}
 		rig.Equal(t, len(main.Requests())+len(spare.Requests()), 1)
@@ -54,8 +56,11 @@ func TestOverflowIsToldAtOnce(t *testing.T) {
 	}
 }
 
-func TestThrottlingIsNoOverflow(t *testing.T) {
-	for _, reply := range []modeltest.Reply{modeltest.Fail(429, "too many tokens"), modeltest.Fail(413, "Request too large on tokens per minute")} {
+func TestWhatOnlyLooksLikeAnOverflow(t *testing.T) {
+	for _, reply := range []modeltest.Reply{
+		modeltest.Fail(429, "too many tokens"), modeltest.Fail(413, "Request too large on tokens per minute"),
+		refuse(413, "<html>"), refuse(400, ""),
+	} {
 		resp, err := setUp(t, pair, modeltest.New(t, always(reply)...).URL, modeltest.New(t).URL).hello(t)
 		rig.Check(t, err)
 		rig.Equal(t, resp.Model, "spare")

@@ -14,6 +14,12 @@ import (
 	"github.com/sashabaranov/go-openai"
 )
 
+// Rejected wraps the error of a server that is well, and minds what this request holds.
+type Rejected struct{ Err error }
+
+func (r Rejected) Error() string { return r.Err.Error() }
+func (r Rejected) Unwrap() error { return r.Err }
+
 // Error is a failed request, put in one line for a person.
 type Error struct {
 	Status int // of the HTTP response; 0 if there was none

@@ -24,7 +24,7 @@ type Result struct {
 // Listener hears an answer as it comes.
 type Listener struct {
 	Say   func(text string)
-	Alive func() // after each piece, be it text or not
+	Alive func(grew bool) // after each piece, be it text or not
 }
 
 type stream interface {
@@ -46,6 +46,9 @@ func (d Dialect) Ask(ctx context.Context, server remote.Server, req agent.Reques
 		Provider: a.provider,
 		Refusal:  Refusal{Status: x.status, Wait: retryAfter(x.header), words: cmp.Or(a.words, x.words)},
 	}
+	text := req
+	text.Images = nil
+	r.Refusal.short = tokens.Request(text) < leastRefused
 	if strings.HasPrefix(x.header.Get("Server"), llamaCPP) {
 		r.Provider = llamaCPP
 	}
@@ -58,7 +61,7 @@ func (d Dialect) Ask(ctx context.Context, server remote.Server, req agent.Reques
 	return r, err
 }
 
-func (d Dialect) read(ctx context.Context, server remote.Server, req agent.Request, x *exchange, a *answer, alive func()) (err error) {
+func (d Dialect) read(ctx context.Context, server remote.Server, req agent.Request, x *exchange, a *answer, alive func(grew bool)) (err error) {
 	var pieces stream
 	add := a.addChunk
 	if client, h := server.OpenAI(x), newHistory(d, req); d.API == responsesAPI {
@@ -80,10 +83,11 @@ func (d Dialect) read(ctx context.Context, server remote.Server, req agent.Reque
 		} else if err != nil {
 			return err
 		}
+		before := a.size + a.thought.Len()
 		if err := add(piece); err != nil {
 			return err
 		}
-		alive()
+		alive(a.size+a.thought.Len() > before || d.API == responsesAPI) // whose thinking has no text
 	}
 }
 

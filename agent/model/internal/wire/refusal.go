@@ -15,7 +15,11 @@ type Refusal struct {
 	Status int           // of the HTTP response; 0 if there was none
 	Wait   time.Duration // that it asked for
 	words  string
+	short  bool // the request had too little text for its length to be the trouble
 }
+
+// leastRefused is the fewest tokens that a server is believed to find too many, unless it says so.
+const leastRefused = 4096
 
 const (
 	throttled = `rate.?limit|too many requests|throttl|per (minute|day)`
@@ -35,7 +39,10 @@ func (r Refusal) Overflow() bool {
 		return false
 	}
 	bare := r.Status == http.StatusBadRequest && strings.TrimSpace(r.words) == "" // Cerebras
-	return r.Status == http.StatusRequestEntityTooLarge || bare || matches(overflow, r.words)
+	if bare || r.Status == http.StatusRequestEntityTooLarge {                     // which may be for a photo
+		return !r.short
+	}
+	return matches(overflow, r.words)
 }
 
 // Size is the context's size in tokens, if an overflow's wording gives it.
@@ -59,7 +66,7 @@ func (r Refusal) Passing() bool {
 
 // OfRequest reports whether the server is well, and minds only this request.
 func (r Refusal) OfRequest() bool {
-	return r.Status == http.StatusBadRequest || r.Status == http.StatusUnprocessableEntity
+	return r.Status == http.StatusBadRequest || r.Status == http.StatusRequestEntityTooLarge || r.Status == http.StatusUnprocessableEntity
 }
 
 // Without gives up the part of a request that the server refused, if it is one
