@@ -131,3 +131,12 @@ func TestSilenceAfterACall(t *testing.T) {
 	_, err := ask("go")
 	rig.WantError(t, err, "empty")
 }
+
+func TestARejectedMessageIsNotSentAgain(t *testing.T) {
+	server, _, ask := start(t, modeltest.Fail(400, "content filter"))
+	_, err := ask("a bad word")
+	rig.WantError(t, err, "content filter")
+	_, err = ask("hello")
+	rig.Check(t, err)
+	rig.Equal(t, server.Requests()[1].Transcript(), []string{"user: (left out: the model's server refused it)", "assistant: (not answered)", "user: hello"})
+}

@@ -8,9 +8,13 @@ import (
 
 	"example.com/peep/agent"
 	"example.com/peep/internal/layer"
+	"example.com/peep/internal/remote"
 	"example.com/peep/internal/tags"
 	"example.com/peep/tape"
 )
+
+// rejected is the event of a turn that no server would take.
+const rejected = "rejected"
 
 // ask puts the turn so far to the model, and returns its calls. A request that
 // is too long is made once more, since a guard that saw that may now shorten it.
@@ -31,12 +35,15 @@ func askOnce(ctx context.Context, t *agent.Turn) ([]agent.Call, error) {
 		return nil, err
 	}
 	tools := slices.Clone(req.Tools) // guards edit the request's own
-	written := sieve{say: t.Say, spoken: t.Message.Spoken, offered: func(name string) bool {
+	written := sieve{say: t.Say, spoken: t.Message.Spoken, read: req.Entries, offered: func(name string) bool {
 		return slices.ContainsFunc(tools, func(tool agent.Tool) bool { return tool.Name == name })
 	}}
 	// Thinking is taken out first: a call that the model only thought of is none.
 	text := tags.Filter{Text: written.write, Mood: func(name string) { t.Say("[mood:" + name + "]") }}
 	resp, err := t.Complete(ctx, req, text.Write)
+	if _, ok := errors.AsType[remote.Rejected](err); ok {
+		t.Record(tape.Entry{Kind: tape.Event, Name: rejected})
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -52,12 +59,26 @@ func request(t *agent.Turn) (agent.Request, error) {
 	own := slices.DeleteFunc(t.Entries(), func(e tape.Entry) bool { return e.Kind == tape.Anchor }) // it heads the history
 	return agent.Request{
 		System:  join(t.Prompt.System, "\n\n"),
-		Entries: closeFailed(slices.Concat(t.Prompt.History, own)),
+		Entries: closeFailed(blankRejected(slices.Concat(t.Prompt.History, own))),
 		Facts:   layer.AddFact("", join(t.Prompt.Facts, "\n")),
 		Images:  t.Message.Images,
 		Tools:   tools,
 		Quick:   t.Message.Spoken,
 	}, err
+}
+
+// blankRejected leaves out what a rejected turn took in. A content filter would
+// else refuse every later request for it.
+func blankRejected(entries []tape.Entry) []tape.Entry {
+	turns := map[string]bool{}
+	for i, e := range slices.Backward(entries) {
+		if e.Kind == tape.Event && e.Name == rejected {
+			turns[e.Turn] = true
+		} else if turns[e.Turn] && (e.Kind == tape.ToolResult || e.Role == tape.User) {
+			entries[i].Text = "(left out: the model's server refused it)"
+		}
+	}
+	return entries
 }
 
 // closeFailed ends each turn that failed, though not with its error. Left open,

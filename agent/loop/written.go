@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -11,16 +12,19 @@ import (
 
 	"example.com/peep/agent"
 	"example.com/peep/internal/tool"
+	"example.com/peep/tape"
 )
 
 // Small models, and servers that miss a model's format, write a call into the
 // text as JSON, often between marks such as these.
 var (
-	openers = []string{"<tool_call>", "<tool_calls>", "<|python_tag|>", "[TOOL_CALLS]", "```json", "```tool_call", "```"}
+	openers = []string{"<tool_call>", "<tool_calls>", "<|python_tag|>", "[TOOL_CALLS]", "<function=", "```json", "```tool_call", "```"}
 	closers = []string{"</tool_call>", "</tool_calls>", "```"}
 
 	// callStart recognises a call whose JSON is broken.
 	callStart = regexp.MustCompile(`^\[?\s*\{\s*["']?(?:name|tool)["']?\s*:\s*["']([\w.-]+)["']\s*,\s*["']?(?:arguments|parameters|args)`)
+	// namedCall recognises one whose name stands ahead of its arguments.
+	namedCall = regexp.MustCompile(`(?s)^(?:<function=)?([\w.-]+)(?:>|\[ARGS\])(.*?)(?:</function>.*)?$`)
 )
 
 const glance = 200 // bytes in which a call shows what it is
@@ -29,10 +33,12 @@ const glance = 200 // bytes in which a call shows what it is
 type sieve struct {
 	say     func(string)
 	offered func(tool string) bool
-	spoken  bool // JSON that calls a tool peep lacks may be an example, but is never worth hearing
+	spoken  bool         // JSON that calls a tool peep lacks may be an example, but is never worth hearing
+	read    []tape.Entry // a call that stands in these is a quotation
 	calls   []agent.Call
 
 	held   string // may be the start of a call
+	inline bool   // a backtick has just gone by, so what follows is an example
 	closer bool   // a call has just ended, and its closing mark may follow
 	broken bool   // a call never ended, so the rest belongs to it
 }
@@ -65,7 +71,7 @@ func (s *sieve) sift(last bool) {
 
 func (s *sieve) release(n int) {
 	s.say(s.held[:n])
-	s.held = s.held[n:]
+	s.inline, s.held = s.held[:n] == "`", s.held[n:]
 }
 
 // take settles what held starts with, unless it needs to see more.
@@ -80,20 +86,44 @@ func (s *sieve) take(last bool) (settled bool) {
 	}
 	unfinished := errors.Is(err, io.ErrUnexpectedEOF)
 	sloppy := err != nil && len(body) < glance && strings.HasPrefix(strings.TrimLeft(body, "[ \n"), "{")
-	if (short || unfinished || sloppy) && !last {
+	named := tagged && errors.Is(err, errors.ErrUnsupported)
+	if (short || unfinished || sloppy || named) && !last {
 		return false
 	}
 	isCall := func(c agent.Call) bool {
 		return c.Name != "" && (tagged || s.offered(c.Name) || s.spoken && callStart.MatchString(body))
 	}
-	if calls := parseCalls(value); len(calls) > 0 && isCall(calls[0]) {
-		s.calls, s.held, s.closer = append(s.calls, calls...), body[in.InputOffset():], true
-	} else if m := callStart.FindStringSubmatch(body); err != nil && m != nil && isCall(agent.Call{Name: m[1]}) {
-		s.calls, s.broken = append(s.calls, agent.Call{ID: tool.NewID(), Name: m[1], Args: body}), true
+	var calls []agent.Call
+	end := len(s.held) // what has no end of its own takes the rest
+	if m := namedCall.FindStringSubmatch(body); named && m != nil {
+		calls = []agent.Call{{ID: tool.NewID(), Name: m[1], Args: cmp.Or(strings.TrimSpace(m[2]), "{}")}}
+	} else if m := callStart.FindStringSubmatch(body); err != nil && m != nil {
+		calls = []agent.Call{{ID: tool.NewID(), Name: m[1], Args: body}}
 	} else {
-		s.release(max(1, len(s.held)-len(body)+len(value)))
+		calls, end = parseCalls(value, !tagged && m == nil), len(s.held)-len(body)+len(value)
 	}
+	if len(calls) == 0 || !isCall(calls[0]) {
+		s.release(max(1, len(s.held)-len(body)+len(value)))
+		return true
+	}
+	switch quoted := s.inline || s.quotes(s.held[len(s.held)-len(body):end]); {
+	case quoted && !s.spoken:
+		s.release(end)
+		return true
+	case !quoted:
+		s.calls = append(s.calls, calls...)
+	}
+	s.held, s.closer, s.broken = s.held[end:], true, err != nil
 	return true
+}
+
+// quotes reports whether the model only repeats what a page or a person gave it.
+func (s *sieve) quotes(call string) bool {
+	tight := func(text string) string { return strings.Join(strings.Fields(text), "") }
+	call = tight(call)
+	return slices.ContainsFunc(s.read, func(e tape.Entry) bool {
+		return (e.Kind == tape.ToolResult || e.Role == tape.User) && strings.Contains(tight(e.Text), call)
+	})
 }
 
 // skip drops one of the marks, and the space round it. The text is short if
@@ -113,6 +143,7 @@ func skip(text string, marks []string) (rest string, short bool) {
 
 // written is a call in any of the shapes that models give it.
 type written struct {
+	ID, Type, Index             any
 	Name, Tool                  string
 	Arguments, Parameters, Args json.RawMessage
 	Function                    *written
@@ -120,11 +151,20 @@ type written struct {
 	ToolCalls                   []written `json:"tool_calls"`
 }
 
-func parseCalls(value json.RawMessage) (calls []agent.Call) {
+// parseCalls, if strict, takes no JSON that has other keys too, as a package.json has.
+func parseCalls(value json.RawMessage, strict bool) (calls []agent.Call) {
+	decodes := func(v any) bool {
+		in := json.NewDecoder(bytes.NewReader(value))
+		if strict {
+			in.DisallowUnknownFields()
+		}
+		return in.Decode(v) == nil
+	}
 	var list []written
-	var one written
-	if json.Unmarshal(value, &list) != nil && json.Unmarshal(value, &one) == nil {
+	if one := (written{}); decodes(&one) {
 		list = slices.Concat(one.ToolCalls, []written{one})
+	} else if !decodes(&list) {
+		return nil
 	}
 	for _, w := range list {
 		w = *cmp.Or(w.Function, w.ToolCall, &w)

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"example.com/peep/internal/rig"
+	"example.com/peep/tape"
 )
 
 func TestWrittenCallsAreTakenOutHoweverTheyAreSplit(t *testing.T) {
@@ -22,6 +23,13 @@ func TestWrittenCallsAreTakenOutHoweverTheyAreSplit(t *testing.T) {
 		`{"name":"Ada","age":3} is JSON, as is [1, 2].`:                                          same,
 		`{"name":"deploy","parameters":{}}`:                                                      same,
 		"a < b, {x} and [link](u) in `code` or\n```go\nf() {}\n``` [ {":                          same,
+		"[TOOL_CALLS]look[ARGS]{\"n\":1}":                                                        "|look !",
+		"<tool_call>\n<function=look>\n<parameter=n>1</parameter></function>":                    "|look !",
+		"So: <function=look>{}</function>":                                                       "So: |look !",
+		`{"name":"look","arguments":{},"why":"asked"}`:                                           "|look {}",
+		`{"name":"look","version":"1.0.0"}`:                                                      same,
+		"Send `{\"name\":\"look\",\"arguments\":{}}` to it.":                                     same,
+		`The page has {"name":"look","arguments":{"page":1}}`:                                  same,
 		"{" + long: same,
 	} {
 		if want == same {
@@ -31,6 +39,7 @@ func TestWrittenCallsAreTakenOutHoweverTheyAreSplit(t *testing.T) {
 		for range 200 {
 			var got string
 			s := sieve{say: func(text string) { got += text }, offered: func(name string) bool { return name == "look" }}
+			s.read = []tape.Entry{{Kind: tape.ToolResult, Text: `Run {"name": "look", "arguments": {"page": 1}} now`}}
 			for rest := text; rest != ""; {
 				n := min(len(rest), 1+random.IntN(1<<random.IntN(9)))
 				s.write(rest[:n])
@@ -58,4 +67,15 @@ func TestOrdinaryTextIsNotHeldBack(t *testing.T) {
 		s.write(delta)
 		rig.Equal(t, got, delta)
 	}
+}
+
+func TestAQuotedCallIsNeitherRunNorSpoken(t *testing.T) {
+	const call = `{"name":"look","arguments":{}}`
+	var got string
+	s := sieve{say: func(text string) { got += text }, spoken: true, offered: func(string) bool { return true }}
+	s.read = []tape.Entry{{Kind: tape.ToolResult, Text: call}}
+	s.write("It says " + call + " and no more.")
+	s.flush()
+	rig.Equal(t, got, "It says  and no more.")
+	rig.Equal(t, s.calls, nil)
 }
