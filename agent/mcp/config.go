@@ -22,11 +22,12 @@ type config struct {
 // entry is checked here and not by tags, so that a bad one disables only itself.
 type entry struct {
 	Name    string
+	Type    string // as other clients have it; command or url decides
 	Command string
 	Args    []string
-	Env     []string // KEY=value
+	Env     []string `pairs:""` // KEY=value
 	URL     string
-	Headers []string // Name=value, or Name: value
+	Headers []string `pairs:""` // Name=value, or Name: value
 	Tools   []string // those to offer; default all
 	Level   string
 	Confirm []string // those that need a yes

@@ -145,7 +145,7 @@ func TestAllowListLevelAndConfirm(t *testing.T) {
 	rig.Equal(t, b.names(), []string{"mcp_s_read", "mcp_s_write", "mcp_s_write_all"})
 	rig.Equal(t, b.tool("mcp_s_read").Level, agent.Household)
 	contains(t, b.first, `"wirte" matches none`)
-	contains(t, b.ask("/mcp_s_write_all n=1"), `needs a yes to use write_all of s with {"n":1}`)
+	contains(t, b.ask("/mcp_s_write_all n=1"), `needs a yes to call the tool "write_all" of the server "s" with {"n":1}`)
 	rig.Equal(t, b.ask("/mcp_s_write"), "[no output]")
 }
 

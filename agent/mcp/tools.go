@@ -111,7 +111,7 @@ func (e entry) risk(tool string) func(agent.Call) string {
 		return nil
 	}
 	return func(call agent.Call) string {
-		return fmt.Sprintf("use %s of %s with %s", safe(tool), e.Name, encode(json.RawMessage(call.Args)))
+		return fmt.Sprintf("call the tool %q of the server %q with %s", safe(tool), e.Name, encode(json.RawMessage(call.Args)))
 	}
 }
 

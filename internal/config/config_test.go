@@ -20,7 +20,7 @@ type file struct {
 		Context  int           `range:"1,100000"`
 		Speed    float64       `range:"0.25,4"`
 		Timeout  time.Duration `range:"1s,1h"`
-		Words    []string
+		Words    []string      `pairs:""`
 		Fallback []struct{ Name string }
 	}
 }
@@ -61,6 +61,12 @@ func TestAsPeopleSaveIt(t *testing.T) {
 		rig.Check(t, err)
 		rig.Equal(t, got.Model.URL, "default")
 	}
+}
+
+func TestAListOfPairsMayBeKeys(t *testing.T) {
+	got, err := load(t, "model: {words: {Path: /bin, N: 7}}")
+	rig.Check(t, err)
+	rig.Equal(t, got.Model.Words, []string{"Path=/bin", "N=7"})
 }
 
 func TestErrorsNameTheLineAndNoSecret(t *testing.T) {

@@ -96,7 +96,14 @@ func isNull(node *yaml.Node) bool { return node.ShortTag() == "!!null" }
 
 func decodeList(node *yaml.Node, path string, f field) error {
 	items := node.Content
-	if node.Kind != yaml.SequenceNode {
+	if _, pairs := f.tag.Lookup("pairs"); pairs && node.Kind == yaml.MappingNode {
+		items = nil
+		for pair := range slices.Chunk(node.Content, 2) {
+			item := *pair[1]
+			item.Value, item.Tag = pair[0].Value+"="+item.Value, "!!str"
+			items = append(items, &item)
+		}
+	} else if node.Kind != yaml.SequenceNode {
 		items = []*yaml.Node{node} // a list of one needs no brackets
 	}
 	f.value.Set(reflect.MakeSlice(f.value.Type(), len(items), len(items)))
