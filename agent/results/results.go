@@ -11,18 +11,19 @@ import (
 	"unicode/utf8"
 
 	"example.com/peep/agent"
+	"example.com/peep/internal/layer"
+	"example.com/peep/internal/tokens"
 	"example.com/peep/internal/tool"
 	"example.com/peep/tape"
 )
 
 const (
-	large    = 6 << 10 // bytes
-	preview  = 2 << 10
-	page     = 4 << 10
-	maxKept  = tape.MaxEntry / 8 // JSON may spend six bytes on one
-	slots    = 16
-	readMore = "read_more"
-	lastKey  = "last"
+	large               = 6 << 10 // bytes
+	preview             = 2 << 10
+	leastPage, mostPage = 4 << 10, 16 << 10
+	maxKept             = tape.MaxEntry / 8 // JSON may spend six bytes on one
+	slots               = 16
+	lastKey             = "last"
 )
 
 // New returns the plugin.
@@ -49,12 +50,12 @@ func (*plugin) Name() string          { return "results" }
 func (p *plugin) Tools() []agent.Tool { return []agent.Tool{p.tool} }
 
 func (p *plugin) Setup(host *agent.Host) error {
-	p.host, p.tool = host, tool.New(readMore, "Read on in a long result.", agent.Guest, p.read)
+	p.host, p.tool = host, tool.New(tool.ReadMore, "Read on in a long result.", agent.Guest, p.read)
 	return host.Load(lastKey, &p.last)
 }
 
-func (p *plugin) AfterTool(_ context.Context, t *agent.Turn, _ agent.Call, result *agent.Result) error {
-	if len(result.Text) <= large || t.Message.Aside && t.Message.Origin == "" { // a user who calls a tool by name gets it all
+func (p *plugin) AfterTool(_ context.Context, t *agent.Turn, call agent.Call, result *agent.Result) error {
+	if len(result.Text) <= large || call.Name == tool.ReadMore || t.Message.Aside && t.Message.Origin == "" { // a user who calls a tool by name gets it all
 		return nil
 	}
 	p.mu.Lock()
@@ -84,7 +85,8 @@ func (p *plugin) read(_ context.Context, call agent.Call, at place) (string, err
 	if at.From < 0 || at.From >= len(k.Text) {
 		return "", fmt.Errorf(`"from" must be from 0 to %d`, len(k.Text)-1)
 	}
-	return k.part(at.From, page), nil
+	page := tokens.Budget(layer.Context(p.host)) / 2 // about a sixth of the room, at three bytes a token
+	return k.part(at.From, min(max(page, leastPage), mostPage)), nil
 }
 
 func (k kept) part(from, size int) string {
@@ -93,7 +95,7 @@ func (k kept) part(from, size int) string {
 		return k.Text[from:]
 	}
 	return fmt.Sprintf(`%s
-[%d more bytes: call %s with {"id":%d,"from":%d}]`, k.Text[from:to], len(k.Text)-to, readMore, k.ID, to)
+[%d more bytes: call %s with {"id":%d,"from":%d}]`, k.Text[from:to], len(k.Text)-to, tool.ReadMore, k.ID, to)
 }
 
 // boundary is the start of the rune at i, or the end of the text.

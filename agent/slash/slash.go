@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"example.com/peep/agent"
+	"example.com/peep/internal/tool"
 )
 
 // Command is something that a user can type after a slash.
@@ -104,8 +105,10 @@ func (p *plugin) help(_ context.Context, t *agent.Turn, _ string) (string, error
 	}
 	slices.Sort(lines)
 	tools, err := t.Tools()
-	for _, tool := range tools {
-		names = append(names, tool.Name)
+	for _, offered := range tools {
+		if tool.Permitted(p.host, t.Message.Level, offered.Name) {
+			names = append(names, offered.Name)
+		}
 	}
 	if len(names) > 0 {
 		lines = append(lines, "/TOOL [KEY=VALUE...]: call one of "+strings.Join(names, ", "))

@@ -3,12 +3,14 @@ package slash
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"example.com/peep/agent"
 	"example.com/peep/internal/console"
+	"example.com/peep/internal/tool"
 	"example.com/peep/tape"
 )
 
@@ -18,6 +20,9 @@ func (p *plugin) tape(_ context.Context, t *agent.Turn, words string) (_ string,
 	entries := slices.DeleteFunc(slices.Clone(t.Prompt.History), func(e tape.Entry) bool { return e.Kind == tape.Event })
 	entries = entries[max(0, len(entries)-shown):]
 	if words != "" {
+		if level := t.Message.Level; level < agent.Owner && !tool.Permitted(p.host, level, "search_memory") {
+			return "", errors.New("the lists under trust in peep.yaml forbid search_memory, and so this search")
+		}
 		entries, err = p.host.Tape().Search(words, shown)
 	}
 	var lines strings.Builder

@@ -37,7 +37,8 @@ func callTool(ctx context.Context, t *agent.Turn, name, text string) error {
 
 var pair = regexp.MustCompile(`^([\w-]+)=(?:"([^"]*)"|'([^']*)'|(\S*))\s*`)
 
-// arguments takes JSON, or KEY=VALUE pairs, or bare text for the one argument that a tool needs.
+// arguments takes JSON, or KEY=VALUE pairs, or bare text for the one argument
+// that a tool needs or, if it needs none, the one that is text.
 func arguments(tool agent.Tool, text string) (string, error) {
 	if strings.HasPrefix(text, "{") {
 		return text, nil
@@ -57,9 +58,15 @@ func arguments(tool agent.Tool, text string) (string, error) {
 		set(m[1], m[2]+m[3]+m[4])
 		text = text[len(m[0]):]
 	}
+	bare := schema.Required
+	for key, property := range schema.Properties {
+		if len(schema.Required) == 0 && property.Type == "string" {
+			bare = append(bare, key)
+		}
+	}
 	switch {
-	case text != "" && len(args) == 0 && len(schema.Required) == 1:
-		set(schema.Required[0], text)
+	case text != "" && len(args) == 0 && len(bare) == 1:
+		set(bare[0], text)
 	case text != "":
 		return "", fmt.Errorf(`cannot read %.40q: write /%s KEY=VALUE, with quotes round a value that has spaces`, text, tool.Name)
 	}

@@ -155,7 +155,7 @@ func (p *plugin) BeforeModel(_ context.Context, t *agent.Turn, req *agent.Reques
 
 func (p *plugin) Render(_ context.Context, t *agent.Turn) error {
 	if p.own.Get(t).gaveWay != 0 && t.Reply == "" {
-		t.Reply = handedOn.In(p.language)
+		t.Say(handedOn.In(p.language)) // too late for the tape, where the next turn carries on
 	}
 	return nil
 }

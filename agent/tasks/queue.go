@@ -115,7 +115,9 @@ func (p *plugin) watch(t *task, e agent.Event) {
 
 // finish ends a task, gives its place to the next, and has it reported. The caller holds the lock.
 func (p *plugin) finish(t *task, how phase, result string) {
-	t.Phase, t.Result = how, clip(result, maxResult)
+	if t.Phase, t.Result = how, result; how != needsYes { // a question is whole, or the yes would be blind
+		t.Result = clip(result, maxResult)
+	}
 	if err := p.host.Save(t.key(), t); err != nil {
 		p.host.Log.Error("a task's result cannot be stored", "task", t.Number, "err", err)
 	}

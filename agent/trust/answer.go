@@ -5,9 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"example.com/peep/agent"
 	"example.com/peep/internal/phrase"
@@ -15,28 +15,35 @@ import (
 )
 
 var (
-	refused = phrase.Phrase{EN: "All right, I won't.", ZH: "好的，不做了。"}
-	tooLate = phrase.Phrase{EN: "That question has run out, so I did nothing. Ask again if you still want it.", ZH: "确认已超时，我什么也没做。如果还需要，请再说一次。"}
+	refused  = phrase.Phrase{EN: "All right, I won't.", ZH: "好的，不做了。"}
+	tooLate  = phrase.Phrase{EN: "That question has run out, so I did nothing. Ask again if you still want it.", ZH: "确认已超时，我什么也没做。如果还需要，请再说一次。"}
+	madeOnly = phrase.Phrase{EN: "I did it, but could not go on from there. It gave: %s", ZH: "已经做了，但无法继续。结果：%s"}
+
+	punctuation = strings.NewReplacer(".", " ", ",", " ", "!", " ", "。", " ", "，", " ", "！", " ")
+	callsOff    = regexp.MustCompile(`(?i)^\s*/(stop|new)\s*$`)
 )
 
 func verdict(text string) (yes, answers bool) {
-	word := strings.ToLower(strings.TrimFunc(text, func(r rune) bool { return !unicode.IsLetter(r) }))
-	yes = slices.Contains([]string{"yes", "y", "yes please", "是", "是的"}, word)
+	word := strings.Join(strings.Fields(punctuation.Replace(strings.ToLower(text))), " ")
+	yes = slices.Contains([]string{"yes", "y", "yes please", "ok", "okay", "go ahead", "是", "是的", "好", "好的"}, word)
 	return yes, yes || slices.Contains([]string{"no", "n", "no thanks", "不", "不要"}, word)
 }
 
 // RunModel takes a plain yes or no, if it is the next thing said after the question.
 func (p *plugin) RunModel(ctx context.Context, t *agent.Turn) error {
+	if o, ok := ctx.Value(outcomeKey{}).(outcome); ok && t.Message.Origin == outcomeOrigin {
+		o.tell(t, p.host.Device.Language)
+		return nil
+	}
 	var q question
 	msg, key := t.Message, keyOf(t.Message.Session)
 	if err := p.host.Load(key, &q); err != nil {
 		return err
 	}
-	if q.Tool == "" || msg.Background || msg.Aside || msg.Origin != "" {
-		return agent.ErrPass
-	}
 	yes, answers := verdict(msg.Text)
 	switch {
+	case q.Tool == "" || msg.Background || msg.Origin != "", msg.Aside && !answers && !callsOff.MatchString(msg.Text):
+		return agent.ErrPass
 	case !answers:
 		return errors.Join(agent.ErrPass, p.host.Stage(t, key, nil))
 	case msg.Unconfirmed, yes && msg.Level < agent.Owner && q.open(p.host.Now()):
@@ -44,12 +51,12 @@ func (p *plugin) RunModel(ctx context.Context, t *agent.Turn) error {
 		t.Say(q.text(p.host.Device.Language))
 		return nil
 	}
-	result, ran, err := p.answer(ctx, t, q, yes)
-	if ran && err == nil && !q.ByName {
+	o, err := p.answer(ctx, t, q, yes)
+	if o.ran() && err == nil && !q.ByName && !msg.Aside {
+		p.made.Set(t, &o.result)
 		return agent.ErrPass // the model goes on from the result
 	}
-	t.Say(result)
-	return err
+	return errors.Join(err, o.say(t))
 }
 
 // command answers this session's question, or with a code any other's.
@@ -65,12 +72,12 @@ func (p *plugin) command(yes bool) func(context.Context, *agent.Turn, string) (s
 			if err := json.Unmarshal(r.Value, &q); err != nil {
 				return "", err
 			}
-			if q.Code == code || code == "" && q.Session == t.Message.Session {
-				result, _, err := p.answer(ctx, t, q, yes)
-				return result, err
+			if q.Code == code || code == "" && q.From.Session == t.Message.Session {
+				o, err := p.answer(ctx, t, q, yes)
+				return "", errors.Join(err, p.report(ctx, t, q, o), o.say(t))
 			}
 			if q.Direct = false; q.open(p.host.Now()) {
-				others = append(others, fmt.Sprintf("%s asks: %s", q.Session, q.text(p.host.Device.Language)))
+				others = append(others, fmt.Sprintf("%s asks: %s", q.From.Session, q.text(p.host.Device.Language)))
 			}
 		}
 		if len(others) == 0 {
@@ -81,26 +88,23 @@ func (p *plugin) command(yes bool) func(context.Context, *agent.Turn, string) (s
 }
 
 // answer closes the question, and after a yes in time makes its call.
-func (p *plugin) answer(ctx context.Context, t *agent.Turn, q question, yes bool) (result string, ran bool, _ error) {
+func (p *plugin) answer(ctx context.Context, t *agent.Turn, q question, yes bool) (outcome, error) {
 	language := p.host.Device.Language
 	if yes && p.arrived.Get(t).Before(q.Asked) && q.open(p.host.Now()) {
-		return q.text(language), false, nil
+		return outcome{result: agent.Result{Text: q.text(language)}}, nil
 	}
 	switch taken, err := p.take(q); {
 	case err != nil:
-		return "", false, err
+		return outcome{}, err
 	case !yes:
-		return refused.In(language), false, nil
+		return outcome{result: agent.Result{Text: refused.In(language)}, refused: taken}, nil
 	case !taken || !q.open(p.host.Now()):
-		return tooLate.In(language), false, nil
+		return outcome{result: agent.Result{Text: tooLate.In(language)}}, nil
 	}
 	call := agent.Call{ID: tool.NewID(), Name: q.Tool, Args: q.Args}
 	p.approved.Set(t, call)
 	results, err := tool.Run(ctx, t, call)
-	if err == nil && results[0].Failed && (q.ByName || t.Message.Aside) {
-		return "", true, errors.New(results[0].Text)
-	}
-	return results[0].Text, true, err
+	return outcome{call: call, result: results[0]}, err
 }
 
 // take removes the question from the tape, unless it has gone or been replaced.
@@ -108,8 +112,8 @@ func (p *plugin) take(q question) (bool, error) {
 	p.taking.Lock()
 	defer p.taking.Unlock()
 	var now question
-	if err := p.host.Load(keyOf(q.Session), &now); err != nil || now.Code != q.Code || now.Args != q.Args {
+	if err := p.host.Load(keyOf(q.From.Session), &now); err != nil || now.Code != q.Code || now.Args != q.Args {
 		return false, err
 	}
-	return true, p.host.Save(keyOf(q.Session), nil)
+	return true, p.host.Save(keyOf(q.From.Session), nil)
 }

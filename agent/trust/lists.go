@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"example.com/peep/agent"
+	"example.com/peep/internal/tool"
 )
 
 // config narrows what a tool's own level allows. A list for one level holds for
@@ -19,8 +20,12 @@ type config struct {
 // lists hold patterns of tool names, such as "mcp_*".
 type lists struct{ Allow, Deny []string }
 
+func (c config) patterns() []string {
+	return slices.Concat(c.Allow, c.Deny, c.Household.Allow, c.Household.Deny, c.Guest.Allow, c.Guest.Deny)
+}
+
 func (c config) check() error {
-	for _, pattern := range slices.Concat(c.Allow, c.Deny, c.Household.Allow, c.Household.Deny, c.Guest.Allow, c.Guest.Deny) {
+	for _, pattern := range c.patterns() {
 		if _, err := path.Match(pattern, ""); err != nil {
 			return fmt.Errorf("trust: %q is not a pattern: give a tool's name, with * for any run of letters", pattern)
 		}
@@ -28,14 +33,27 @@ func (c config) check() error {
 	return nil
 }
 
-func (c config) permits(level agent.Level, tool string) bool {
-	return c.permit(tool) && (level > agent.Household || c.Household.permit(tool)) && (level > agent.Guest || c.Guest.permit(tool))
+func (c config) permits(level agent.Level, name string) bool {
+	return c.permit(name) && (level > agent.Household || c.Household.permit(name)) && (level > agent.Guest || c.Guest.permit(name))
 }
 
-func (l lists) permit(tool string) bool {
-	matches := func(pattern string) bool {
-		ok, _ := path.Match(strings.ToLower(pattern), strings.ToLower(tool)) // checked at the start
-		return ok
+// permit needs no leave for reading on, since it was given for the result.
+func (l lists) permit(name string) bool {
+	listed := func(pattern string) bool { return matches(pattern, name) }
+	return !slices.ContainsFunc(l.Deny, listed) && (l.Allow == nil || name == tool.ReadMore || slices.ContainsFunc(l.Allow, listed))
+}
+
+func matches(pattern, name string) bool {
+	ok, _ := path.Match(strings.ToLower(pattern), strings.ToLower(name)) // checked at the start
+	return ok
+}
+
+// idle describes the patterns that match none of the tools: a misspelt one denies nothing.
+func (c config) idle(tools []agent.Tool) (notes []string) {
+	for _, pattern := range c.patterns() {
+		if !slices.ContainsFunc(tools, func(t agent.Tool) bool { return matches(pattern, t.Name) }) {
+			notes = append(notes, fmt.Sprintf("%q matches no tool that is on: /help has their names", pattern))
+		}
 	}
-	return !slices.ContainsFunc(l.Deny, matches) && (l.Allow == nil || slices.ContainsFunc(l.Allow, matches))
+	return notes
 }

@@ -25,14 +25,14 @@ var (
 // question is one call that waits for a yes. It is kept on the tape, since the
 // answer may come from another `peep ask`.
 type question struct {
-	Session tape.Session `json:"session"`
-	Code    string       `json:"code"` // names it in other sessions
-	Asked   time.Time    `json:"asked"`
-	Tool    string       `json:"tool"`
-	Args    string       `json:"args"`
-	Risk    string       `json:"risk"`
-	Direct  bool         `json:"direct,omitempty"`  // the next message in its session can answer it
-	ByName  bool         `json:"by_name,omitempty"` // no model made the call
+	From   agent.Message `json:"from"` // who asked, without their words
+	Code   string        `json:"code"` // names it in other sessions
+	Asked  time.Time     `json:"asked"`
+	Tool   string        `json:"tool"`
+	Args   string        `json:"args"`
+	Risk   string        `json:"risk"`
+	Direct bool          `json:"direct,omitempty"`  // the next message in its session can answer it
+	ByName bool          `json:"by_name,omitempty"` // no model made the call
 }
 
 func byName(msg agent.Message) bool { return msg.Aside && msg.Origin == "" }
@@ -41,7 +41,8 @@ func keyOf(session tape.Session) string { return prefix + string(session) }
 
 func newQuestion(msg agent.Message, call agent.Call) *question {
 	return &question{
-		Session: msg.Session, Code: fmt.Sprint(1000 + rand.IntN(9000)),
+		From: agent.Message{Channel: msg.Channel, Peer: msg.Peer, Session: msg.Session, Level: msg.Level, Spoken: msg.Spoken, Aside: msg.Aside},
+		Code: fmt.Sprint(1000 + rand.IntN(9000)),
 		Tool: call.Name, Args: call.Args, Risk: call.Risk,
 		Direct: msg.Level == agent.Owner && !msg.Background, ByName: byName(msg),
 	}

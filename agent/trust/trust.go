@@ -15,6 +15,8 @@ import (
 
 	"example.com/peep/agent"
 	"example.com/peep/agent/slash"
+	"example.com/peep/internal/layer"
+	"example.com/peep/internal/tool"
 )
 
 // New returns the plugin.
@@ -25,9 +27,10 @@ type plugin struct {
 	host   *agent.Host
 
 	arrived  agent.Key[time.Time]
-	asks     agent.Key[*question]  // what the turn will end with
-	approved agent.Key[agent.Call] // what the turn said yes to
-	taking   sync.Mutex            // so that two answers cannot both take a question
+	asks     agent.Key[*question]     // what the turn will end with
+	approved agent.Key[agent.Call]    // what the turn said yes to
+	made     agent.Key[*agent.Result] // and how that ended
+	taking   sync.Mutex               // so that two answers cannot both take a question
 }
 
 func (*plugin) Name() string  { return "trust" }
@@ -35,6 +38,7 @@ func (p *plugin) Config() any { return &p.config }
 
 func (p *plugin) Setup(host *agent.Host) error {
 	p.host = host
+	agent.Provide[tool.Policy](host, p.config.permits)
 	slash.Add(host,
 		slash.Command{Name: "yes", Args: "[CODE]", Help: "allow the call that peep asked about", Run: p.command(true)},
 		slash.Command{Name: "no", Args: "[CODE]", Help: "refuse it", Run: p.command(false)})
@@ -69,6 +73,14 @@ func (p *plugin) BeforeModel(_ context.Context, t *agent.Turn, req *agent.Reques
 
 // SaveState puts the question last, whoever ran the turn.
 func (p *plugin) SaveState(_ context.Context, t *agent.Turn) error {
+	if tools, err := t.Tools(); err == nil && t.Message.Level == agent.Owner { // who is offered them all
+		layer.Report(p.host, p.Name(), nil, p.config.idle(tools))
+	}
+	if result := p.made.Get(t); result != nil && t.Err != nil { // "try again" would have it made twice
+		t.Err = nil
+		t.Say(madeOnly.In(p.host.Device.Language, result.Text))
+		t.Record()
+	}
 	q := p.asks.Get(t)
 	if q == nil || t.Err != nil && !byName(t.Message) { // a call by name fails only for want of the yes
 		return nil
@@ -82,5 +94,11 @@ func (p *plugin) SaveState(_ context.Context, t *agent.Turn) error {
 // Steer notes when a message came: a yes that was sent before the question answers nothing.
 func (p *plugin) Steer(_ context.Context, t *agent.Turn) error {
 	p.arrived.Set(t, p.host.Now())
-	return nil
+	if _, answers := verdict(t.Message.Text); !answers || t.Message.Origin != "" {
+		return nil
+	}
+	var q question
+	err := p.host.Load(keyOf(t.Message.Session), &q)
+	t.Message.Aside = t.Message.Aside || q.ByName && q.open(p.host.Now()) // like the command that it answers
+	return err
 }

@@ -122,6 +122,37 @@ func TestOnlyAnOwnerSaysYes(t *testing.T) {
 	rig.Equal(t, d.opened, []string{`"front"`})
 }
 
+func TestOnlyAPlainAnswerCounts(t *testing.T) {
+	d := newDoor(t, New())
+	for _, other := range []string{"y?", "y = 2 + 3", "yes, but later", "/stop"} {
+		d.says(agent.Owner, "/unlock", "May I")
+		d.says(agent.Owner, other, "")
+		d.says(agent.Owner, "yes", "You said: yes")
+	}
+	rig.Equal(t, d.opened, nil)
+	d.says(agent.Owner, "/unlock", "May I")
+	d.says(agent.Owner, "/help", "/yes")
+	d.says(agent.Owner, "Yes, please.", "open")
+}
+
+func TestTheAskerLearnsOfAYesByCommand(t *testing.T) {
+	for _, level := range []agent.Level{agent.Owner, agent.Household} {
+		d := newDoor(t, New(), front)
+		code := regexp.MustCompile(` \d+`).FindString(d.says(level, "open up", "May I"))
+		d.says(agent.Owner, "/yes"+code, "open")
+		d.says(level, "well?", "You said")
+		told := d.model.Requests()[1].Transcript()
+		rig.Equal(t, told[len(told)-4:], []string{`assistant: <unlock {}>`, "tool: open", "assistant: " + ownerAllowed.EN, "user: well?"})
+		rig.Equal(t, d.opened, []string{`"front"`})
+	}
+}
+
+func TestACallThatRanIsToldThoughTheModelFails(t *testing.T) {
+	d := newDoor(t, New(), front, modeltest.Fail(401, "who?"))
+	d.says(agent.Owner, "open up", "May I")
+	d.says(agent.Owner, "yes", "I did it, but could not go on from there. It gave: open")
+}
+
 func TestTheQuestionHidesNothing(t *testing.T) {
 	newDoor(t, New()).says(agent.Owner, `/unlock {"a":"<think> the safe </think>"}`, "the safe")
 }
@@ -138,7 +169,7 @@ func (nobody) Name() string { return "nobody" }
 
 func TestLists(t *testing.T) {
 	d := newDoor(t, &plugin{config: config{
-		lists: lists{Deny: []string{"Unlock"}}, Household: lists{Deny: []string{"mcp_*"}}, Guest: lists{Allow: []string{"mcp_a", "unlock"}},
+		lists: lists{Deny: []string{"Unlock"}}, Household: lists{Deny: []string{"mcp_*", "search_*"}}, Guest: lists{Allow: []string{"mcp_a", "unlock"}},
 	}})
 	for level, want := range map[agent.Level]string{agent.Owner: "mcp_a clock ", agent.Household: "clock ", agent.Guest: ""} {
 		d.says(level, "hello", "You said")
@@ -149,6 +180,10 @@ func TestLists(t *testing.T) {
 		}
 		rig.Equal(t, offered, want)
 	}
+	d.says(agent.Household, "/help", "call one of clock")
+	d.says(agent.Household, "/tape hello", "forbid search_memory")
+	rig.Equal(t, config{lists: lists{Allow: []string{"clock"}}}.permits(agent.Guest, "read_more"), true)
+	rig.Equal(t, config{lists: lists{Deny: []string{"files", "f*"}}}.idle([]agent.Tool{{Name: "file"}}), []string{`"files" matches no tool that is on: /help has their names`})
 	d.says(agent.Owner, "/unlock", "forbid unlock")
 	d.says(agent.Guest, "/mcp_a", "forbid mcp_a")
 	rig.WantError(t, config{Guest: lists{Deny: []string{"["}}}.check(), "not a pattern")
