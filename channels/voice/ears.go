@@ -25,6 +25,7 @@ var errInterrupted = errors.New("interrupted by the wake word")
 
 // listen hears a microphone until it fails, or a file until its last turn is over.
 func (p *plugin) listen(ctx context.Context, mic audio.Source) error {
+	defer p.hearing.Store(false)
 	samples, err := audio.NewReader(mic, audio.SpeechRate, p.config.Channel)
 	if err != nil {
 		return fmt.Errorf("voice.channel: %w", err)
@@ -34,8 +35,6 @@ func (p *plugin) listen(ctx context.Context, mic audio.Source) error {
 	defer e.talking.Wait()
 	defer e.endRecording()
 	p.reportServers()
-	p.hearing.Store(true)
-	defer p.hearing.Store(false)
 
 	frame := make([]int16, vad.Frame)
 	for err == nil {

@@ -77,8 +77,13 @@ func (p *plugin) Channels() ([]agent.Channel, error) {
 	if err := check(mic, speaker); err != nil {
 		return nil, err
 	}
+	openMic := func(spec string) (audio.Source, error) {
+		source, err := devices.Mic(spec)
+		p.hearing.Store(err == nil) // before the health list says so, and someone presses Enter
+		return source, err
+	}
 	list := []agent.Channel{
-		channel(p.host, mic, devices.Mic, p.listen, func() {}),
+		channel(p.host, mic, openMic, p.listen, func() {}),
 		channel(p.host, speaker, devices.Speaker, p.play, func() { p.mouth.absent.Store(true) }),
 	}
 	p.running.Store(true)
