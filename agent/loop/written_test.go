@@ -29,7 +29,7 @@ func TestWrittenCallsAreTakenOutHoweverTheyAreSplit(t *testing.T) {
 		`{"name":"look","arguments":{},"why":"asked"}`:                                           "|look {}",
 		`{"name":"look","version":"1.0.0"}`:                                                      same,
 		"Send `{\"name\":\"look\",\"arguments\":{}}` to it.":                                     same,
-		`The page has {"name":"look","arguments":{"page":1}}`:                                  same,
+		`The page has {"name":"look","arguments":{"page":1}}`:                                    same,
 		"{" + long: same,
 	} {
 		if want == same {

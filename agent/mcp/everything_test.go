@@ -31,7 +31,7 @@ net.Server.prototype.listen = function (port) {
 // everything installs the reference server, once, and returns Node and its script.
 func everything(t *testing.T) (node, script string) {
 	node = rig.Program(t, "node", "nodejs")
-	dir := filepath.Join(rig.Root(), ".local", "server-everything-"+everythingVersion)
+	dir := rig.Local("server-everything-" + everythingVersion)
 	if _, err := os.Stat(filepath.Join(dir, "package-lock.json")); err != nil { // npm writes it last
 		rig.Run(t, rig.Program(t, "npm", "npm"), "install", "--prefix", dir, "--ignore-scripts", "--no-audit", "--no-fund",
 			"@modelcontextprotocol/server-everything@"+everythingVersion)

@@ -11,8 +11,8 @@ import (
 	"example.com/peep/agent"
 	"example.com/peep/internal/rig"
 	"example.com/peep/internal/rig/modeltest"
-	"example.com/peep/tape"
 	"example.com/peep/internal/tokens"
+	"example.com/peep/tape"
 )
 
 func (d *device) context() int {

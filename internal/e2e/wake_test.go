@@ -120,7 +120,7 @@ func wakeRecordings(t *testing.T, folders ...string) (paths []string, recordings
 // wakeOracle is pymicro-wakeword's decisions, by recording and then by model.
 func wakeOracle(t *testing.T, names []string, recordings [][]int16) (fired [][]bool) {
 	t.Helper()
-	python := cmp.Or(os.Getenv("PEEP_PYMICRO"), filepath.Join(rig.Root(), ".local", "pymicro", "bin", "python"))
+	python := cmp.Or(os.Getenv("PEEP_PYMICRO"), rig.Local("pymicro", "bin", "python"))
 	if _, err := exec.LookPath(python); err != nil {
 		rig.Missing(t, python, "run `make e2e`, or name a Python that has pymicro-wakeword in PEEP_PYMICRO")
 	}

@@ -20,6 +20,18 @@ func Root() string {
 	return filepath.Join(filepath.Dir(file), "..", "..")
 }
 
+// Local is a path among what `make` downloads: in $PEEP_LOCAL, else in .local.
+func Local(parts ...string) string {
+	dir := os.Getenv("PEEP_LOCAL")
+	if dir == "" {
+		dir = ".local"
+	}
+	if !filepath.IsAbs(dir) {
+		dir = filepath.Join(Root(), dir)
+	}
+	return filepath.Join(dir, filepath.Join(parts...))
+}
+
 // Missing skips the test, or under CI=true fails it, saying how to get what it lacks.
 func Missing(t testing.TB, what, how string) {
 	t.Helper()

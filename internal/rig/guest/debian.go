@@ -30,7 +30,7 @@ func User(t testing.TB, arch string) string {
 // time. Nothing is installed, and the host's own apt state is left as it is.
 func unpacked(t testing.TB, pkg, arch string) string {
 	t.Helper()
-	cache, err := filepath.Abs(filepath.Join(cmp.Or(os.Getenv("PEEP_LOCAL"), filepath.Join(rig.Root(), ".local")), "guest", arch))
+	cache, err := filepath.Abs(rig.Local("guest", arch))
 	check(t, err)
 	check(t, os.MkdirAll(cache, 0o755))
 	lock, err := os.Open(cache) // go test runs packages side by side
