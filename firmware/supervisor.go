@@ -9,6 +9,7 @@ import (
 
 	"example.com/peep/agent"
 	"example.com/peep/internal/contain"
+	"example.com/peep/internal/pause"
 )
 
 const (
@@ -61,12 +62,12 @@ func healthLogger(log *slog.Logger) func(agent.Health) {
 // keepAlive restarts a channel that fails, waiting twice as long each time.
 func keepAlive(ctx context.Context, host *agent.Host, c agent.Channel) {
 	var fault string
-	for pause := firstPause; ; pause = min(2*pause, longestPause) {
+	for wait := firstPause; ; wait = min(2*wait, longestPause) {
 		past := fault
 		well := time.AfterFunc(settled, func() { vouch(host, c.Name, past) })
 		err := contain.Call(c.Name, func() error { return c.Run(ctx) })
 		if !well.Stop() {
-			pause = firstPause
+			wait = firstPause
 		}
 		if ctx.Err() != nil {
 			return
@@ -77,9 +78,7 @@ func keepAlive(ctx context.Context, host *agent.Host, c agent.Channel) {
 		}
 		fault = err.Error()
 		host.Report(c.Name, agent.Failed, fault)
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
+		if !pause.For(ctx, wait) {
 			return
 		}
 	}

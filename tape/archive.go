@@ -10,6 +10,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"example.com/peep/internal/safefile"
 )
 
 const archiveExt = ".jsonl.gz"
@@ -47,7 +49,7 @@ func (a *archive) keep(path string) error {
 	if err := os.Rename(a.file.Name(), path); err != nil {
 		return err
 	}
-	return cmp.Or(syncFolder(filepath.Dir(path)), syncFolder(filepath.Dir(filepath.Dir(path))))
+	return cmp.Or(safefile.SyncFolder(filepath.Dir(path)), safefile.SyncFolder(filepath.Dir(filepath.Dir(path))))
 }
 
 // close drops an archive that was not kept.

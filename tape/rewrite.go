@@ -10,6 +10,8 @@ import (
 	"time"
 
 	bolt "go.etcd.io/bbolt"
+
+	"example.com/peep/internal/safefile"
 )
 
 // pageBytes is about how much of the tape a rewrite or an import holds in memory.
@@ -79,7 +81,7 @@ func (f *File) rewrite(ctx context.Context, need int64, edit func(*Batch) error,
 	f.swapping.Lock()
 	f.db, spare = db, f.db
 	f.swapping.Unlock()
-	return syncFolder(filepath.Dir(f.path))
+	return safefile.SyncFolder(filepath.Dir(f.path))
 }
 
 // eachPage visits the entries after an ID, with no transaction open meanwhile, and returns the last.
@@ -148,12 +150,4 @@ func mayReplace(path string, need int64) error {
 		return fmt.Errorf("a new copy of %s needs %d MiB, and %d MiB are free: make room on that disk", path, (need+margin)>>20, free>>20)
 	}
 	return nil
-}
-
-func syncFolder(path string) error {
-	folder, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(folder.Sync(), folder.Close())
 }

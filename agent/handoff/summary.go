@@ -11,7 +11,6 @@ import (
 
 	"example.com/peep/agent"
 	"example.com/peep/internal/layer"
-	"example.com/peep/internal/tags"
 	"example.com/peep/internal/tokens"
 	"example.com/peep/tape"
 )
@@ -70,12 +69,7 @@ func (p *plugin) ask(ctx context.Context, t *agent.Turn) (string, error) {
 	earlier := layer.Clip(lastSummary(t.Prompt.History), p.summaryRoom(t))
 	room := p.room(t, tokens.Request(req)+tokens.Text(frame+earlier))
 	req.Entries[0].Text = fmt.Sprintf(frame, earlier, transcript(t.Prompt.History, room))
-
-	var answer strings.Builder
-	plain := tags.Filter{Text: func(text string) { answer.WriteString(text) }, Mood: func(string) {}}
-	_, err := t.Complete(ctx, req, plain.Write)
-	plain.Flush()
-	return answer.String(), err
+	return layer.Consult(ctx, t, req)
 }
 
 // transcript is as much of the end of a history as room allows. Tools' results

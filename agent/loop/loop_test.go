@@ -13,13 +13,12 @@ import (
 	"example.com/peep/internal/rig"
 	"example.com/peep/internal/rig/agenttest"
 	"example.com/peep/internal/rig/modeltest"
-	"example.com/peep/tape"
 )
 
 // witness has a tool that says what was on the tape when it ran.
 type witness struct {
 	t     *testing.T
-	store *counting
+	store *agenttest.Counting
 }
 
 func (witness) Name() string { return "witness" }
@@ -31,18 +30,8 @@ func (w witness) Tools() []agent.Tool {
 	}}}
 }
 
-type counting struct {
-	tape.Store
-	commits int
-}
-
-func (c *counting) Commit(b tape.Batch) error {
-	c.commits++
-	return c.Store.Commit(b)
-}
-
-func start(t *testing.T, script ...modeltest.Reply) (*modeltest.Server, *counting, func(string) (string, error)) {
-	server, store := modeltest.New(t, script...), &counting{Store: agenttest.Tape(t)}
+func start(t *testing.T, script ...modeltest.Reply) (*modeltest.Server, *agenttest.Counting, func(string) (string, error)) {
+	server, store := modeltest.New(t, script...), &agenttest.Counting{Store: agenttest.Tape(t)}
 	t.Setenv("OPENAI_BASE_URL", server.URL)
 	host := agenttest.Kernel(t, store, loop.New(), model.New(), witness{t, store}).Host("test")
 	return server, store, func(text string) (string, error) {
@@ -71,7 +60,7 @@ func TestPlainTurnCommitsTwice(t *testing.T) {
 	_, store, ask := start(t)
 	_, err := ask("hello")
 	rig.Check(t, err)
-	rig.Equal(t, store.commits, 2)
+	rig.Equal(t, store.Commits, 2)
 }
 
 func TestStepLimit(t *testing.T) {

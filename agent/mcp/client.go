@@ -10,6 +10,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"example.com/peep/internal/pause"
 )
 
 const (
@@ -123,26 +125,17 @@ func (c *client) answer() {
 // follow keeps a stream of changes open, if the server offers one. When it breaks,
 // listing the tools shows whether the server or the session has gone too.
 func (c *client) follow(listen func(context.Context) error) {
-	for pause := time.Second; ; pause = min(2*pause, 5*time.Minute) {
+	for wait := time.Second; ; wait = min(2*wait, 5*time.Minute) {
 		began := time.Now()
 		if err := listen(c.life); refused(err) || errors.Is(err, errExpired) || errors.Is(err, errors.ErrUnsupported) {
 			return
 		}
 		if time.Since(began) > time.Minute {
-			pause = time.Second
+			wait = time.Second
 		}
-		if !c.pause(pause) {
+		if !pause.For(c.life, wait) {
 			return
 		}
 		c.doubt()
-	}
-}
-
-func (c *client) pause(d time.Duration) (alive bool) {
-	select {
-	case <-time.After(d):
-		return true
-	case <-c.life.Done():
-		return false
 	}
 }

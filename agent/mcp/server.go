@@ -9,7 +9,9 @@ import (
 	"time"
 
 	"example.com/peep/agent"
+	"example.com/peep/internal/brief"
 	"example.com/peep/internal/contain"
+	"example.com/peep/internal/pause"
 )
 
 const (
@@ -140,7 +142,7 @@ func (s *server) attend(ctx context.Context, listed func()) error {
 		listed()
 		select {
 		case <-c.stale:
-			c.pause(settle)
+			pause.For(c.life, settle)
 		case <-c.life.Done():
 			return context.Cause(c.life)
 		}
@@ -184,4 +186,5 @@ func (s *server) client(ctx context.Context, expired *client) (*client, error) {
 }
 
 // tidy makes a line that quotes the server fit for the log, the health list and the tape.
-func (s *server) tidy(text string) string { return clip(oneLine(s.secrets.Replace(text)), 600) }
+// It is clipped after the hiding, which would miss half a secret.
+func (s *server) tidy(text string) string { return brief.Clip(oneLine(s.secrets.Replace(text)), 600) }

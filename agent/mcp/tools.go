@@ -7,12 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
 
 	"example.com/peep/agent"
+	"example.com/peep/internal/brief"
+	"example.com/peep/internal/tool"
 )
 
 const (
@@ -73,7 +74,7 @@ func (s *server) adopt(found []listing) (tools []agent.Tool, detail string) {
 			notes = append(notes, fmt.Sprintf("%s is left out: %v", l.Name, err))
 			continue
 		}
-		description := clip(s.secrets.Replace(l.Description), maxDescription)
+		description := brief.Clip(s.secrets.Replace(l.Description), maxDescription)
 		if room -= len(description) + len(schema); room < 0 || len(tools) == share {
 			notes = append(notes, fmt.Sprintf("%d more are past its limit of %d tools or %d KiB: choose some under tools", len(found)-i, share, maxOffer>>10))
 			break
@@ -120,11 +121,8 @@ func (e entry) listed(patterns []string, tool string) bool {
 }
 
 // matches takes the server's name for a tool or peep's, in any letter case.
-func (e entry) matches(pattern, tool string) bool {
-	return slices.ContainsFunc([]string{tool, safe(tool), e.prefix() + safe(tool)}, func(name string) bool {
-		ok, _ := path.Match(strings.ToLower(pattern), strings.ToLower(name)) // a bad pattern matches none, which is reported
-		return ok
-	})
+func (e entry) matches(pattern, name string) bool {
+	return tool.Matches(pattern, name) || tool.Matches(pattern, safe(name)) || tool.Matches(pattern, e.prefix()+safe(name))
 }
 
 var unsafe = regexp.MustCompile(`[^A-Za-z0-9_-]`)

@@ -9,7 +9,6 @@ import (
 
 	"example.com/peep/agent"
 	"example.com/peep/internal/layer"
-	"example.com/peep/internal/tags"
 	"example.com/peep/internal/tokens"
 	"example.com/peep/tape"
 )
@@ -111,7 +110,7 @@ func (p *plugin) dream(ctx context.Context, t *agent.Turn) (edit, error) {
 		if req, listed, said, err = p.dreamRequest(said, room); err != nil {
 			return edit{}, err
 		}
-		answer, err = complete(ctx, t, req)
+		answer, err = layer.Consult(ctx, t, req)
 		if !errors.Is(err, agent.ErrOverflow) || room < 2*maxMessage {
 			break
 		}
@@ -124,14 +123,6 @@ func (p *plugin) dream(ctx context.Context, t *agent.Turn) (edit, error) {
 		return e, err
 	}
 	return e, p.host.Stage(t, cursorKey, said[len(said)-1].ID)
-}
-
-func complete(ctx context.Context, t *agent.Turn, req agent.Request) (string, error) {
-	var answer strings.Builder
-	plain := tags.Filter{Text: func(text string) { answer.WriteString(text) }, Mood: func(string) {}}
-	_, err := t.Complete(ctx, req, plain.Write)
-	plain.Flush()
-	return answer.String(), err
 }
 
 // dreamRequest fits room. It also returns the notes that it lists, each as the

@@ -2,7 +2,6 @@ package notify
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
@@ -123,13 +122,4 @@ func TestOldestPeerIsForgotten(t *testing.T) {
 	})
 }
 
-func TestToolIsSmall(t *testing.T) {
-	p := New()
-	agenttest.Host(t, p)
-	tool := p.(agent.ToolProvider).Tools()[0]
-	sent, err := json.Marshal(map[string]any{"type": "function", "function": map[string]any{"name": tool.Name, "description": tool.Description, "parameters": tool.Parameters}})
-	rig.Check(t, err)
-	if t.Log(len(sent), "bytes"); len(sent) > 300 {
-		t.Error("the budget is 300 bytes")
-	}
-}
+func TestToolIsSmall(t *testing.T) { agenttest.ToolFits(t, New(), 300) }

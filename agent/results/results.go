@@ -55,7 +55,7 @@ func (p *plugin) Setup(host *agent.Host) error {
 }
 
 func (p *plugin) AfterTool(_ context.Context, t *agent.Turn, call agent.Call, result *agent.Result) error {
-	if len(result.Text) <= large || call.Name == tool.ReadMore || t.Message.Aside && t.Message.Origin == "" { // a user who calls a tool by name gets it all
+	if len(result.Text) <= large || call.Name == tool.ReadMore || tool.ByName(t.Message) { // a user who calls a tool by name gets it all
 		return nil
 	}
 	p.mu.Lock()

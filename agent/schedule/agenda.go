@@ -12,6 +12,7 @@ import (
 
 	"example.com/peep/agent"
 	"example.com/peep/agent/schedule/internal/when"
+	"example.com/peep/internal/tool"
 )
 
 const (
@@ -70,8 +71,7 @@ func (p *plugin) add(a agenda, call agent.Call, j job) (string, error) {
 	if len(a.jobs) >= maxJobs {
 		return "", fmt.Errorf("%d things are scheduled, which is the limit: cancel one first", len(a.jobs))
 	}
-	m := call.From
-	j.Author = agent.Message{Channel: m.Channel, Peer: m.Peer, Session: m.Session, Level: m.Level, Spoken: m.Spoken}
+	j.Author = tool.Author(call.From)
 	j.id, j.From = strings.ToLower(rand.Text()[:8]), a.now
 	return "Set: " + j.describe(a.now), p.host.Save(jobKey+j.id, j)
 }

@@ -15,6 +15,7 @@ import (
 	"example.com/peep/agent/loop"
 	"example.com/peep/agent/recovery"
 	"example.com/peep/agent/slash"
+	"example.com/peep/internal/pause"
 	"example.com/peep/internal/rig"
 	"example.com/peep/internal/rig/agenttest"
 	"example.com/peep/tape"
@@ -173,7 +174,7 @@ func (b *board) Tools() []agent.Tool {
 			return "watered", nil
 		}},
 		{Name: "slow", Level: agent.Household, Run: func(ctx context.Context, _ agent.Call) (string, error) {
-			sleep(ctx, 50*time.Second)
+			pause.For(ctx, 50*time.Second)
 			return "at last", nil
 		}},
 	}

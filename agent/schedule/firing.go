@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"example.com/peep/agent"
+	"example.com/peep/internal/pause"
 )
 
 const (
@@ -117,7 +118,7 @@ func (p *plugin) holdBack(ctx context.Context, f *firing, err error) bool {
 	f.fault = "the " + string(f.job.Kind) + " that is due is held up: " + err.Error()
 	p.mu.Unlock()
 	p.wake()
-	return sleep(ctx, retry)
+	return pause.For(ctx, retry)
 }
 
 // advance gives the job's next state to commit, unless it has changed since it came due.

@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"example.com/peep/agent"
+	"example.com/peep/internal/pause"
 	"example.com/peep/internal/textfile"
 	"example.com/peep/tape"
 )
@@ -72,7 +73,7 @@ func (h *heartbeat) Setup(host *agent.Host) (err error) {
 
 func (h *heartbeat) Channels() ([]agent.Channel, error) {
 	return []agent.Channel{{Name: beatName, Run: func(ctx context.Context) error {
-		for wait := h.config.Every; sleep(ctx, wait); {
+		for wait := h.config.Every; pause.For(ctx, wait); {
 			if wait = h.config.Every; h.host.Status().Phase != agent.Idle || h.quiet.has(h.host.Now()) {
 				wait = min(wait, time.Hour) // or a daily beat could fall in the quiet hours for ever
 				continue

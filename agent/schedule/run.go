@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"sync"
 	"time"
+
+	"example.com/peep/internal/pause"
 )
 
 // run fires the jobs as they come due. In between it sleeps, until the next
@@ -19,7 +21,7 @@ func (p *plugin) run(ctx context.Context) error {
 			report(p.host, "clock steps", fmt.Sprintf("%v: allow that call, or alarms may be late after the clock is set", err))
 		}
 	})
-	if !sleep(ctx, headStart) {
+	if !pause.For(ctx, headStart) {
 		return nil
 	}
 	if err := p.repay(ctx); err != nil {
@@ -83,14 +85,4 @@ func (p *plugin) look(ctx context.Context, work *sync.WaitGroup) (next <-chan ti
 	}
 	report(p.host, name, fault)
 	return next, nil
-}
-
-// sleep reports whether it lasted that long.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

@@ -14,6 +14,7 @@ import (
 
 	"example.com/peep/agent"
 	"example.com/peep/agent/slash"
+	"example.com/peep/internal/layer"
 )
 
 const name = "schedule"
@@ -75,13 +76,9 @@ func (p *plugin) wake() {
 
 // report puts a fault in the health list, or with "" takes the last one back.
 func report(host *agent.Host, part, fault string) {
+	var faults []string
 	if fault != "" {
-		host.Report(part, agent.Failed, fault)
-		return
+		faults = append(faults, fault)
 	}
-	for _, h := range host.Status().Health {
-		if h.Part == part {
-			host.Report(part, agent.OK, "")
-		}
-	}
+	layer.Report(host, part, faults, nil)
 }

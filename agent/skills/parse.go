@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"example.com/peep/internal/brief"
 )
 
 // document is what a SKILL.md says. Its name is left to the folder, since
@@ -47,11 +49,11 @@ func parse(text string) (doc document, _ error) {
 	head = jsonBlock.ReplaceAllStringFunc(head, fromJSON5)
 	if err := yaml.Unmarshal([]byte(head), &top); err != nil {
 		if yaml.Unmarshal([]byte(bareText.ReplaceAllString(head, "$1 >-\n $2")), &top) != nil {
-			return doc, fmt.Errorf("mend the front matter of SKILL.md (%.160s)", oneLine(err.Error()))
+			return doc, fmt.Errorf("mend the front matter of SKILL.md (%.160s)", brief.Line(err.Error()))
 		}
 	}
 	description, _ := field(top, "description").(string)
-	if doc.description = oneLine(description); doc.description == "" {
+	if doc.description = brief.Line(description); doc.description == "" {
 		return doc, errors.New("SKILL.md has no description: add a line that says when to use the skill")
 	}
 	doc.body, doc.unlisted = body, isSet(field(top, "disable-model-invocation"))
@@ -129,5 +131,3 @@ func words(v any) (list []string) {
 func isSet(v any) bool {
 	return slices.Contains([]string{"true", "yes", "on"}, strings.ToLower(fmt.Sprint(v)))
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

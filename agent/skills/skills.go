@@ -124,7 +124,7 @@ func (p *plugin) list(_ context.Context, t *agent.Turn, _ string) (string, error
 	usable, out := p.find(t.Message.Level)
 	var lines []string
 	for _, s := range usable {
-		lines = append(lines, fmt.Sprintf("%s (%s): %s", s.name, s.shelf.origin, brief(s.description, 30)))
+		lines = append(lines, fmt.Sprintf("%s (%s): %s", s.name, s.shelf.origin, shorten(s.description, 30)))
 	}
 	for _, s := range out {
 		lines = append(lines, fmt.Sprintf("%s (%s) %s", s.name, s.shelf.origin, s.excuse()))

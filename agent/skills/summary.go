@@ -50,14 +50,14 @@ func index(skills []skill, width int) string {
 	for _, s := range skills {
 		line := "- " + s.name
 		if width > 0 {
-			line += ": " + brief(s.description, width)
+			line += ": " + shorten(s.description, width)
 		}
 		lines = append(lines, line)
 	}
 	return strings.Join(lines, "\n")
 }
 
-func brief(text string, width int) string {
+func shorten(text string, width int) string {
 	if kept := layer.Clip(text, width); kept != text {
 		return kept + "…"
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"example.com/peep/agent"
+	"example.com/peep/internal/tool"
 	"example.com/peep/tape"
 )
 
@@ -35,9 +36,7 @@ func (p *plugin) start(from agent.Message, goal string) (string, error) {
 	case p.count(func(t *task) bool { return !t.Phase.over() }) >= maxOpen:
 		return "", fmt.Errorf("not started: the limit is %d tasks at once: wait for one to end, or cancel one", maxOpen)
 	}
-	t := &task{Goal: goal, Phase: queued, From: agent.Message{
-		Channel: from.Channel, Peer: from.Peer, Session: from.Session, Level: from.Level, Spoken: from.Spoken,
-	}}
+	t := &task{Goal: goal, Phase: queued, From: tool.Author(from)}
 	if err := p.register(t); err != nil {
 		return "", err
 	}

@@ -1,7 +1,6 @@
 package tasks
 
 import (
-	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
@@ -126,13 +125,4 @@ func TestResultOutlivesARestart(t *testing.T) {
 	})
 }
 
-func TestToolIsSmall(t *testing.T) {
-	p := New()
-	agenttest.Host(t, p)
-	tool := p.(agent.ToolProvider).Tools()[0]
-	sent, err := json.Marshal(map[string]any{"type": "function", "function": map[string]any{"name": tool.Name, "description": tool.Description, "parameters": tool.Parameters}})
-	rig.Check(t, err)
-	if t.Log(len(sent), "bytes"); len(sent) > 380 {
-		t.Error("the budget is 380 bytes")
-	}
-}
+func TestToolIsSmall(t *testing.T) { agenttest.ToolFits(t, New(), 380) }

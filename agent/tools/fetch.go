@@ -18,6 +18,7 @@ import (
 	"example.com/peep/agent"
 	"example.com/peep/agent/tools/internal/public"
 	"example.com/peep/agent/tools/internal/readable"
+	"example.com/peep/internal/brief"
 	"example.com/peep/internal/textfile"
 	"example.com/peep/internal/tool"
 )
@@ -82,9 +83,9 @@ func (f *fetch) run(ctx context.Context, _ agent.Call, a fetchArgs) (string, err
 		return "", unread(address, err)
 	}
 	if len(text) > maxText || len(page.body) > maxBody {
-		text = clip(text, maxText) + "\n[The rest of the page is left out.]"
+		text = brief.Clip(text, maxText) + "\n[The rest of the page is left out.]"
 	}
-	return asData(clip(page.from.Redacted(), 500), text), nil
+	return asData(brief.Clip(page.from.Redacted(), 500), text), nil
 }
 
 func unread(address string, err error) error {
@@ -96,7 +97,7 @@ func unread(address string, err error) error {
 	} else if failed, ok := errors.AsType[*url.Error](err); ok {
 		err = failed.Err
 	}
-	return fmt.Errorf("cannot read %s (%s): %s", clip(address, 100), clip(oneLine(err.Error()), 200), fix)
+	return fmt.Errorf("cannot read %s (%s): %s", brief.Clip(address, 100), brief.Clip(brief.Line(err.Error()), 200), fix)
 }
 
 // pageText makes HTML readable, leaves other text as it is, and refuses the rest.
@@ -122,7 +123,7 @@ func pageText(page reply) (string, error) {
 			text = "(The page has no text. It may need JavaScript.)"
 		}
 		if title != "" {
-			text = "Title: " + clip(title, 300) + "\n" + text
+			text = "Title: " + brief.Clip(title, 300) + "\n" + text
 		}
 	}
 	if !utf8.ValidString(text) { // tables for the older charsets would add 780 KiB to the binary

@@ -9,6 +9,7 @@ import (
 
 	"example.com/peep/agent"
 	"example.com/peep/agent/tools/internal/workspace"
+	"example.com/peep/internal/brief"
 	"example.com/peep/internal/tool"
 )
 
@@ -112,7 +113,7 @@ func excerpt(text string, first int) (string, error) {
 		if part.Len() > 0 && part.Len()+len(line) > maxText {
 			return fmt.Sprintf("%s[There is more: read from line %d.]", &part, n), nil
 		}
-		part.WriteString(clip(line, maxText))
+		part.WriteString(brief.Clip(line, maxText))
 	}
 	if first > max(n, 1) {
 		return "", fmt.Errorf("the file ends at line %d: read from an earlier one", n)

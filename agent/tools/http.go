@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"example.com/peep/agent"
+	"example.com/peep/internal/brief"
 	"example.com/peep/internal/remote"
 )
 
@@ -39,7 +40,7 @@ type reply struct {
 
 // status leaves out the server's own words for it.
 func (r reply) status() string {
-	return oneLine(fmt.Sprint("HTTP ", r.code, " ", http.StatusText(r.code)))
+	return brief.Line(fmt.Sprint("HTTP ", r.code, " ", http.StatusText(r.code)))
 }
 
 func fewRedirects(_ *http.Request, via []*http.Request) error {

@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"example.com/peep/agent"
+	"example.com/peep/internal/brief"
 	"example.com/peep/internal/tool"
 )
 
@@ -93,9 +94,9 @@ func (p *lists) run(_ context.Context, _ agent.Call, a listArgs) (string, error)
 }
 
 func (a *listArgs) tidy() error {
-	a.Name = strings.TrimSuffix(oneLine(strings.ToLower(strings.ReplaceAll(a.Name, "_", " "))), " list")
+	a.Name = strings.TrimSuffix(brief.Line(strings.ToLower(strings.ReplaceAll(a.Name, "_", " "))), " list")
 	for i, item := range a.Items {
-		a.Items[i] = oneLine(item)
+		a.Items[i] = brief.Line(item)
 	}
 	a.Items = slices.DeleteFunc(a.Items, func(item string) bool { return item == "" })
 	switch {
@@ -160,7 +161,7 @@ func (l *list) add(items []string) (report string) {
 			added, l.items = append(added, item), append(l.items, item)
 		}
 	}
-	return oneLine(sentence("Added to "+l.name, added) + " " + sentence("Already on "+l.name, known))
+	return brief.Line(sentence("Added to "+l.name, added) + " " + sentence("Already on "+l.name, known))
 }
 
 // remove does not guess that "milk" means "oat milk": it shows what there is.
@@ -177,7 +178,7 @@ func (l *list) remove(items []string) (report string) {
 	if report = sentence("Removed from "+l.name, removed); absent != nil {
 		report += " " + sentence("Not found", absent) + " " + l.String()
 	}
-	return oneLine(report)
+	return brief.Line(report)
 }
 
 // sentence is empty if there are no items.

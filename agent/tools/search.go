@@ -16,6 +16,7 @@ import (
 	"golang.org/x/net/html"
 
 	"example.com/peep/agent"
+	"example.com/peep/internal/brief"
 	"example.com/peep/internal/remote"
 	"example.com/peep/internal/tool"
 )
@@ -118,9 +119,9 @@ func (s *search) run(ctx context.Context, _ agent.Call, a searchArgs) (string, e
 	}
 	var lines []string
 	for i, h := range hits[:min(len(hits), maxHits)] {
-		lines = append(lines, fmt.Sprintf("%d. %s\n%s\n%s", i+1, snippet(h.Title), clip(oneLine(h.URL), 400), snippet(h.Content+h.Description)))
+		lines = append(lines, fmt.Sprintf("%d. %s\n%s\n%s", i+1, snippet(h.Title), brief.Clip(brief.Line(h.URL), 400), snippet(h.Content+h.Description)))
 	}
 	return asData("a web search", strings.Join(lines, "\n")), nil
 }
 
-func snippet(text string) string { return clip(oneLine(html.UnescapeString(text)), 300) }
+func snippet(text string) string { return brief.Clip(brief.Line(html.UnescapeString(text)), 300) }

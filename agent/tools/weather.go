@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"example.com/peep/agent"
+	"example.com/peep/internal/brief"
 	"example.com/peep/internal/remote"
 	"example.com/peep/internal/tool"
 )
@@ -46,7 +47,7 @@ type place struct {
 
 func (p place) String() string {
 	parts := slices.DeleteFunc([]string{p.Name, p.Admin1, p.Country}, func(part string) bool { return part == "" })
-	return clip(oneLine(strings.Join(slices.Compact(parts), ", ")), 200)
+	return brief.Clip(brief.Line(strings.Join(slices.Compact(parts), ", ")), 200)
 }
 
 func (*weather) Name() string  { return "weather" }
@@ -62,7 +63,7 @@ func (w *weather) Setup(host *agent.Host) error {
 }
 
 func (w *weather) run(ctx context.Context, _ agent.Call, a weatherArgs) (string, error) {
-	where, err := w.find(ctx, oneLine(a.Place))
+	where, err := w.find(ctx, brief.Line(a.Place))
 	if err != nil {
 		return "", err
 	}
@@ -98,7 +99,7 @@ func (w *weather) find(ctx context.Context, name string) (place, error) {
 	language, _, _ := strings.Cut(w.host.Device.Language, "-")
 	geocoder := api{Server: remote.Server{URL: w.config.Geocoder.URL, Section: "weather.geocoder"}}
 	var found struct{ Results []place }
-	if err := geocoder.get(ctx, w.host, url.Values{"name": {clip(name, 200)}, "count": {"1"}, "language": {language}}, &found); err != nil {
+	if err := geocoder.get(ctx, w.host, url.Values{"name": {brief.Clip(name, 200)}, "count": {"1"}, "language": {language}}, &found); err != nil {
 		return place{}, err
 	}
 	if len(found.Results) == 0 {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strings"
 
 	"example.com/peep/agent"
 	"example.com/peep/internal/tool"
@@ -39,19 +38,14 @@ func (c config) permits(level agent.Level, name string) bool {
 
 // permit needs no leave for reading on, since it was given for the result.
 func (l lists) permit(name string) bool {
-	listed := func(pattern string) bool { return matches(pattern, name) }
+	listed := func(pattern string) bool { return tool.Matches(pattern, name) }
 	return !slices.ContainsFunc(l.Deny, listed) && (l.Allow == nil || name == tool.ReadMore || slices.ContainsFunc(l.Allow, listed))
-}
-
-func matches(pattern, name string) bool {
-	ok, _ := path.Match(strings.ToLower(pattern), strings.ToLower(name)) // checked at the start
-	return ok
 }
 
 // idle describes the patterns that match none of the tools: a misspelt one denies nothing.
 func (c config) idle(tools []agent.Tool) (notes []string) {
 	for _, pattern := range c.patterns() {
-		if !slices.ContainsFunc(tools, func(t agent.Tool) bool { return matches(pattern, t.Name) }) {
+		if !slices.ContainsFunc(tools, func(t agent.Tool) bool { return tool.Matches(pattern, t.Name) }) {
 			notes = append(notes, fmt.Sprintf("%q matches no tool that is on: /help has their names", pattern))
 		}
 	}

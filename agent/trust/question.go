@@ -9,6 +9,7 @@ import (
 	"example.com/peep/agent"
 	"example.com/peep/internal/phrase"
 	"example.com/peep/internal/tags"
+	"example.com/peep/internal/tool"
 	"example.com/peep/tape"
 )
 
@@ -35,16 +36,15 @@ type question struct {
 	ByName bool          `json:"by_name,omitempty"` // no model made the call
 }
 
-func byName(msg agent.Message) bool { return msg.Aside && msg.Origin == "" }
-
 func keyOf(session tape.Session) string { return prefix + string(session) }
 
 func newQuestion(msg agent.Message, call agent.Call) *question {
+	from := tool.Author(msg)
+	from.Aside = msg.Aside
 	return &question{
-		From: agent.Message{Channel: msg.Channel, Peer: msg.Peer, Session: msg.Session, Level: msg.Level, Spoken: msg.Spoken, Aside: msg.Aside},
-		Code: fmt.Sprint(1000 + rand.IntN(9000)),
+		From: from, Code: fmt.Sprint(1000 + rand.IntN(9000)),
 		Tool: call.Name, Args: call.Args, Risk: call.Risk,
-		Direct: msg.Level == agent.Owner && !msg.Background, ByName: byName(msg),
+		Direct: msg.Level == agent.Owner && !msg.Background, ByName: tool.ByName(msg),
 	}
 }
 

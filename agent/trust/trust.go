@@ -82,7 +82,7 @@ func (p *plugin) SaveState(_ context.Context, t *agent.Turn) error {
 		t.Record()
 	}
 	q := p.asks.Get(t)
-	if q == nil || t.Err != nil && !byName(t.Message) { // a call by name fails only for want of the yes
+	if q == nil || t.Err != nil && !tool.ByName(t.Message) { // a call by name fails only for want of the yes
 		return nil
 	}
 	t.Err, q.Asked = nil, p.host.Now()

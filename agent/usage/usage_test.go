@@ -14,7 +14,6 @@ import (
 	"example.com/peep/internal/rig"
 	"example.com/peep/internal/rig/agenttest"
 	"example.com/peep/internal/rig/modeltest"
-	"example.com/peep/tape"
 )
 
 func TestMain(m *testing.M) {
@@ -22,26 +21,16 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-type counting struct {
-	tape.Store
-	commits int
-}
-
-func (c *counting) Commit(b tape.Batch) error {
-	c.commits++
-	return c.Store.Commit(b)
-}
-
 type device struct {
 	*agent.Host
 	t      *testing.T
 	server *modeltest.Server
-	store  *counting
+	store  *agenttest.Counting
 	now    time.Time
 }
 
 func start(t *testing.T, script ...modeltest.Reply) *device {
-	d := &device{t: t, server: modeltest.New(t, script...), store: &counting{Store: agenttest.Tape(t)}, now: agenttest.Noon()}
+	d := &device{t: t, server: modeltest.New(t, script...), store: &agenttest.Counting{Store: agenttest.Tape(t)}, now: agenttest.Noon()}
 	t.Setenv("OPENAI_BASE_URL", d.server.URL)
 	d.restart()
 	return d
@@ -64,7 +53,7 @@ func costs(in, out int, reply modeltest.Reply) modeltest.Reply {
 func TestOneEventATurnAndNoMoreCommits(t *testing.T) {
 	d := start(t, costs(100, 5, modeltest.Say("Hi.")), costs(200, 10, modeltest.Call("clock", "{}")), costs(300, 20, modeltest.Say("Noon.")))
 	rig.Check(t, d.ask(false))
-	rig.Equal(t, d.store.commits, 2)
+	rig.Equal(t, d.store.Commits, 2)
 	rig.Check(t, d.ask(false))
 	events := slices.DeleteFunc(agenttest.Lines(t, d.store), func(line string) bool { return line[:5] != "event" })
 	rig.Equal(t, events, []string{"event usage: 100 tokens in, 5 out", "event usage: 500 tokens in, 30 out"})

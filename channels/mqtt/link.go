@@ -16,6 +16,7 @@ import (
 	paho "github.com/eclipse/paho.mqtt.golang"
 
 	"example.com/peep/agent"
+	"example.com/peep/internal/pause"
 )
 
 const (
@@ -49,7 +50,7 @@ func (l *link) prefix() string { return "peep/" + l.host.Device.Name + "/" }
 
 // keep connects, again and again, until ctx ends.
 func (l *link) keep(ctx context.Context) {
-	for pause := firstPause; ; pause = min(2*pause, longestPause) {
+	for wait := firstPause; ; wait = min(2*wait, longestPause) {
 		began := time.Now()
 		err := l.connect(ctx)
 		if ctx.Err() != nil {
@@ -57,11 +58,9 @@ func (l *link) keep(ctx context.Context) {
 		}
 		l.host.Report(name, agent.Failed, l.broker.explain(err))
 		if time.Since(began) > longestPause {
-			pause = firstPause
+			wait = firstPause
 		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
+		if !pause.For(ctx, wait) {
 			return
 		}
 	}

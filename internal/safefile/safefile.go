@@ -29,6 +29,11 @@ func Write(path string, data []byte, perm fs.FileMode) error {
 	if err := os.Rename(tmp.Name(), path); err != nil {
 		return err
 	}
+	return SyncFolder(dir)
+}
+
+// SyncFolder makes a rename in dir outlast a power cut.
+func SyncFolder(dir string) error {
 	folder, err := os.Open(dir)
 	if err != nil {
 		return err

@@ -1,6 +1,11 @@
 package tool
 
-import "example.com/peep/agent"
+import (
+	"path"
+	"strings"
+
+	"example.com/peep/agent"
+)
 
 // ReadMore names the tool that reads on in another's result.
 const ReadMore = "read_more"
@@ -12,4 +17,10 @@ type Policy func(level agent.Level, tool string) bool
 func Permitted(host *agent.Host, level agent.Level, tool string) bool {
 	permits, ok := agent.Lookup[Policy](host)
 	return !ok || permits(level, tool)
+}
+
+// Matches reports whether a pattern such as "mcp_*" takes in a tool's name, in any letter case. A bad one takes none.
+func Matches(pattern, name string) bool {
+	ok, _ := path.Match(strings.ToLower(pattern), strings.ToLower(name))
+	return ok
 }
