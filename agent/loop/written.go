@@ -1,17 +1,10 @@
 package loop
 
 import (
-	"bytes"
-	"cmp"
-	"encoding/json"
-	"errors"
-	"io"
-	"regexp"
 	"slices"
 	"strings"
 
 	"example.com/peep/agent"
-	"example.com/peep/internal/tool"
 	"example.com/peep/tape"
 )
 
@@ -20,11 +13,6 @@ import (
 var (
 	openers = []string{"<tool_call>", "<tool_calls>", "<|python_tag|>", "[TOOL_CALLS]", "<function=", "```json", "```tool_call", "```"}
 	closers = []string{"</tool_call>", "</tool_calls>", "```"}
-
-	// callStart recognises a call whose JSON is broken.
-	callStart = regexp.MustCompile(`^\[?\s*\{\s*["']?(?:name|tool)["']?\s*:\s*["']([\w.-]+)["']\s*,\s*["']?(?:arguments|parameters|args)`)
-	// namedCall recognises one whose name stands ahead of its arguments.
-	namedCall = regexp.MustCompile(`(?s)^(?:<function=)?([\w.-]+)(?:>|\[ARGS\])(.*?)(?:</function>.*)?$`)
 )
 
 const glance = 200 // bytes in which a call shows what it is
@@ -76,44 +64,25 @@ func (s *sieve) release(n int) {
 
 // take settles what held starts with, unless it needs to see more.
 func (s *sieve) take(last bool) (settled bool) {
-	body, short := skip(s.held, openers)
-	tagged := len(body) < len(s.held) && s.held[0] != '`'
-	var value json.RawMessage
-	in := json.NewDecoder(strings.NewReader(body))
-	err := errors.ErrUnsupported
-	if strings.HasPrefix(body, "{") || strings.HasPrefix(body, "[") {
-		err = in.Decode(&value)
-	}
-	unfinished := errors.Is(err, io.ErrUnexpectedEOF)
-	sloppy := err != nil && len(body) < glance && strings.HasPrefix(strings.TrimLeft(body, "[ \n"), "{")
-	named := tagged && errors.Is(err, errors.ErrUnsupported)
-	if (short || unfinished || sloppy || named) && !last {
+	c := glimpse(s.held)
+	if c.open && !last {
 		return false
 	}
-	isCall := func(c agent.Call) bool {
-		return c.Name != "" && (tagged || s.offered(c.Name) || s.spoken && callStart.MatchString(body))
-	}
-	var calls []agent.Call
-	end := len(s.held) // what has no end of its own takes the rest
-	if m := namedCall.FindStringSubmatch(body); named && m != nil {
-		calls = []agent.Call{{ID: tool.NewID(), Name: m[1], Args: cmp.Or(strings.TrimSpace(m[2]), "{}")}}
-	} else if m := callStart.FindStringSubmatch(body); err != nil && m != nil {
-		calls = []agent.Call{{ID: tool.NewID(), Name: m[1], Args: body}}
-	} else {
-		calls, end = parseCalls(value, !tagged && m == nil), len(s.held)-len(body)+len(value)
-	}
-	if len(calls) == 0 || !isCall(calls[0]) {
-		s.release(max(1, len(s.held)-len(body)+len(value)))
+	start := len(s.held) - len(c.body)
+	calls, length := c.calls()
+	if len(calls) == 0 || !c.tagged && !s.offered(calls[0].Name) && (!s.spoken || !callStart.MatchString(c.body)) {
+		s.release(max(1, start+len(c.value)))
 		return true
 	}
-	switch quoted := s.inline || s.quotes(s.held[len(s.held)-len(body):end]); {
-	case quoted && !s.spoken:
-		s.release(end)
+	quoted := s.inline || s.quotes(c.body[:length])
+	if quoted && !s.spoken {
+		s.release(start + length)
 		return true
-	case !quoted:
+	}
+	if !quoted {
 		s.calls = append(s.calls, calls...)
 	}
-	s.held, s.closer, s.broken = s.held[end:], true, err != nil
+	s.held, s.closer, s.broken = c.body[length:], true, c.value == nil
 	return true
 }
 
@@ -139,40 +108,4 @@ func skip(text string, marks []string) (rest string, short bool) {
 		}
 	}
 	return text, short
-}
-
-// written is a call in any of the shapes that models give it.
-type written struct {
-	ID, Type, Index             any
-	Name, Tool                  string
-	Arguments, Parameters, Args json.RawMessage
-	Function                    *written
-	ToolCall                    *written  `json:"tool_call"`
-	ToolCalls                   []written `json:"tool_calls"`
-}
-
-// parseCalls, if strict, takes no JSON that has other keys too, as a package.json has.
-func parseCalls(value json.RawMessage, strict bool) (calls []agent.Call) {
-	decodes := func(v any) bool {
-		in := json.NewDecoder(bytes.NewReader(value))
-		if strict {
-			in.DisallowUnknownFields()
-		}
-		return in.Decode(v) == nil
-	}
-	var list []written
-	if one := (written{}); decodes(&one) {
-		list = slices.Concat(one.ToolCalls, []written{one})
-	} else if !decodes(&list) {
-		return nil
-	}
-	for _, w := range list {
-		w = *cmp.Or(w.Function, w.ToolCall, &w)
-		args := cmp.Or(string(w.Arguments), string(w.Parameters), string(w.Args), "{}")
-		_ = json.Unmarshal([]byte(args), &args) // they may be JSON in a string
-		if name := cmp.Or(w.Name, w.Tool); name != "" {
-			calls = append(calls, agent.Call{ID: tool.NewID(), Name: name, Args: args})
-		}
-	}
-	return calls
 }
