@@ -18,13 +18,13 @@ func (e Entry) text() index.Text { return index.Text{ID: uint64(e.ID), Text: str
 
 // Search implements [Store].
 func (f *File) Search(words string, limit int) (found []Entry, err error) {
-	err = f.view(func(tx *bolt.Tx) (err error) {
+	err = f.view(func(tx *bolt.Tx) error {
 		var keys [][]byte
 		for _, id := range index.Search(tx, words, min(limit, MaxRead)) {
 			keys = append(keys, ID(id).key())
 		}
 		found = slices.DeleteFunc(load(tx, keys), func(e Entry) bool { return e.Kind == Event })
-		return err
+		return nil
 	})
 	return found, err
 }

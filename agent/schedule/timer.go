@@ -34,7 +34,7 @@ func (p *plugin) timerTool() agent.Tool {
 }
 
 func (p *plugin) timer(a agenda, call agent.Call, args timerArgs) (string, error) {
-	timers, action := a.only(func(j job) bool { return j.Kind == timer }), strings.ToLower(args.Action)
+	timers, action := a.only(func(j job) bool { return j.Kind == timer }), args.Action
 	change := func(edit func(job) (left time.Duration, paused bool)) (string, error) {
 		return each(timers, args.Name, "", func(j job) (string, error) {
 			left, paused := edit(j)

@@ -33,10 +33,10 @@ func (p *plugin) scheduleTool() agent.Tool {
 		func(_ context.Context, call agent.Call, args scheduleArgs) (string, error) {
 			args.Text, args.When = strings.TrimSpace(args.Text), strings.TrimSpace(args.When)
 			return p.edit(func(a agenda) (string, error) {
-				switch action := strings.ToLower(args.Action); {
-				case action == "list", args == scheduleArgs{}:
+				switch {
+				case args.Action == "list", args == scheduleArgs{}:
 					return a.String(), nil
-				case action == "cancel":
+				case args.Action == "cancel":
 					return p.cancel(a, args.Text, args.When)
 				}
 				return p.set(a, call, args)

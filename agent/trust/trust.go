@@ -73,9 +73,7 @@ func (p *plugin) BeforeModel(_ context.Context, t *agent.Turn, req *agent.Reques
 
 // SaveState puts the question last, whoever ran the turn.
 func (p *plugin) SaveState(_ context.Context, t *agent.Turn) error {
-	if tools, err := t.Tools(); err == nil && t.Message.Level == agent.Owner { // who is offered them all
-		layer.Report(p.host, p.Name(), nil, p.config.idle(tools))
-	}
+	p.reportIdle(t)
 	if result := p.made.Get(t); result != nil && t.Err != nil { // "try again" would have it made twice
 		t.Err = nil
 		t.Say(madeOnly.In(p.host.Device.Language, result.Text))
@@ -89,6 +87,16 @@ func (p *plugin) SaveState(_ context.Context, t *agent.Turn) error {
 	t.Say(q.text(p.host.Device.Language))
 	t.Record()
 	return p.host.Stage(t, keyOf(t.Message.Session), q)
+}
+
+// reportIdle needs an owner's turn, since only that is offered every tool.
+func (p *plugin) reportIdle(t *agent.Turn) {
+	if t.Message.Level < agent.Owner || len(p.config.patterns()) == 0 {
+		return
+	}
+	if tools, err := t.Tools(); err == nil {
+		layer.Report(p.host, p.Name(), nil, p.config.idle(tools))
+	}
 }
 
 // Steer notes when a message came: a yes that was sent before the question answers nothing.

@@ -30,8 +30,7 @@ func User(t testing.TB, arch string) string {
 // time. Nothing is installed, and the host's own apt state is left as it is.
 func unpacked(t testing.TB, pkg, arch string) string {
 	t.Helper()
-	cache, err := filepath.Abs(rig.Local("guest", arch))
-	check(t, err)
+	cache := rig.Local("guest", arch)
 	check(t, os.MkdirAll(cache, 0o755))
 	lock, err := os.Open(cache) // go test runs packages side by side
 	check(t, err)

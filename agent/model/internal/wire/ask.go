@@ -46,9 +46,6 @@ func (d Dialect) Ask(ctx context.Context, server remote.Server, req agent.Reques
 		Provider: a.provider,
 		Refusal:  Refusal{Status: x.status, Wait: retryAfter(x.header), words: cmp.Or(a.words, x.words)},
 	}
-	text := req
-	text.Images = nil
-	r.Refusal.short = tokens.Request(text) < leastRefused
 	if strings.HasPrefix(x.header.Get("Server"), llamaCPP) {
 		r.Provider = llamaCPP
 	}
@@ -57,6 +54,9 @@ func (d Dialect) Ask(ctx context.Context, server remote.Server, req agent.Reques
 	}
 	if err == nil {
 		r.Calls, r.Opaque = a.acts(d)
+	} else {
+		req.Images = nil
+		r.Refusal.short = tokens.Request(req) < leastRefused
 	}
 	return r, err
 }
