@@ -34,7 +34,7 @@ func (p *plugin) scheduleTool() agent.Tool {
 			args.Text, args.When = strings.TrimSpace(args.Text), strings.TrimSpace(args.When)
 			return p.edit(func(a agenda) (string, error) {
 				switch {
-				case args.Action == "list", args == scheduleArgs{}:
+				case args.Action == "list" && (args.When == "" || args.Text == ""), args == scheduleArgs{}: // with both, a small model means set
 					return a.String(), nil
 				case args.Action == "cancel":
 					return p.cancel(a, args.Text, args.When)

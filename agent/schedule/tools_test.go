@@ -155,6 +155,15 @@ func TestForgettingTakesOnlyTheJobsThatItEmpties(t *testing.T) {
 	})
 }
 
+func TestListWithATimeAndATextSets(t *testing.T) {
+	onBoard(t, func(b *board) {
+		b.do(`/schedule action=list when=1h`)
+		b.do(`/schedule action=list text=pills`)
+		b.do(`/schedule action=list when=2h text=bins`)
+		b.pass(day, "Fri 14:00:00 ann: Reminder: bins")
+	})
+}
+
 func TestTheListAsData(t *testing.T) {
 	onBoard(t, func(b *board) {
 		b.do(`/schedule when="daily 8:00" text=pills`)
