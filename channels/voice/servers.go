@@ -71,11 +71,15 @@ func (p *plugin) connectServers() (err error) {
 
 // reportServers warns of a missing server before anyone speaks to it.
 func (p *plugin) reportServers() {
+	condition := agent.Failed
+	if _, handlers := p.list(); len(handlers) > 0 { // which may do without
+		condition = agent.Off
+	}
 	if n, missing := p.recogniser.(nowhere); missing {
-		p.host.Report(partSTT, agent.Failed, n.why.Error())
+		p.host.Report(partSTT, condition, n.why.Error())
 	}
 	if n, missing := p.mouth.synthesiser.(nowhere); missing {
-		p.host.Report(partTTS, agent.Failed, n.why.Error())
+		p.host.Report(partTTS, condition, n.why.Error())
 	}
 }
 

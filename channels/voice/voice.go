@@ -107,6 +107,7 @@ func (p *plugin) Setup(host *agent.Host) error {
 	agent.Provide[face.Loudness](host, p.mouth.mixer.Loudness)
 	agent.Provide[channels.Speech](host, p)
 	agent.Provide[aloud.Service](host, p)
+	agent.Provide[aloud.Words](host, p.waking)
 	return errors.Join(p.restoreVolume(), p.restoreMute())
 }
 

@@ -27,6 +27,7 @@ type wakeWords struct {
 	own      *wake.Detector    // of them all, for what the speaker plays; a near miss is a hit
 	phrases  map[string]string // of a model → "Okay Nabu"
 	names    map[string]string // → its last word, "nabu"
+	waking   map[string]string // phrases, but for the stop word
 }
 
 func wakeFolder(home string) string { return filepath.Join(home, "wake") }
@@ -80,7 +81,7 @@ func (p *plugin) loadWakeWords() (failed error) {
 	var models, stops []*wake.Model
 	var phrases []string
 	stop := p.stopWord()
-	words := &wakeWords{phrases: map[string]string{}, names: map[string]string{}}
+	words := &wakeWords{phrases: map[string]string{}, names: map[string]string{}, waking: map[string]string{}}
 	for i, word := range slices.Concat(wanted, stop) {
 		model, err := loadModel(home, home, word)
 		if err != nil {
@@ -94,6 +95,7 @@ func (p *plugin) loadWakeWords() (failed error) {
 			stops = []*wake.Model{model}
 		} else {
 			models, phrases = append(models, model), append(phrases, phrase)
+			words.waking[model.Name()] = phrase
 		}
 	}
 	if now := p.words.Load(); len(words.names) > 0 && (now == nil || len(now.names) < len(words.names)) {
@@ -116,3 +118,11 @@ func (p *plugin) loadWakeWords() (failed error) {
 }
 
 func (p *plugin) reloadWakeWords(context.Context) error { return p.loadWakeWords() }
+
+// waking is the [aloud.Words] service.
+func (p *plugin) waking() map[string]string {
+	if words := p.words.Load(); words != nil {
+		return words.waking
+	}
+	return nil
+}

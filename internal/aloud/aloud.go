@@ -39,6 +39,9 @@ type Service interface {
 	TakeOver(h Handler)
 }
 
+// Words is a service that gives the wake words being listened for: each model's name, and its phrase.
+type Words func() map[string]string
+
 // Sound says what else ends a long sound.
 type Sound struct {
 	StopWord bool // the stop word alone; music would set it off now and then
