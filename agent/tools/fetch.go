@@ -16,9 +16,9 @@ import (
 	"unicode/utf8"
 
 	"example.com/peep/agent"
-	"example.com/peep/agent/tools/internal/public"
 	"example.com/peep/agent/tools/internal/readable"
 	"example.com/peep/internal/brief"
+	"example.com/peep/internal/public"
 	"example.com/peep/internal/remote"
 	"example.com/peep/internal/textfile"
 	"example.com/peep/internal/tool"
