@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"example.com/peep/agent"
+	"example.com/peep/internal/aloud"
 	"example.com/peep/internal/clockstep"
 	"example.com/peep/internal/command"
 	"example.com/peep/internal/jobs"
@@ -69,8 +70,11 @@ func (a *act) findJobs(ctx context.Context) (err error) {
 	return nil
 }
 
-// justRang reports whether the turn before this one was a timer or alarm going off.
+// justRang reports whether the turn before this one was a timer or alarm going off, or one rings in the room.
 func (a *act) justRang(kind string) bool {
+	if room, ok := agent.Lookup[aloud.Service](a.host); ok && room.Ringing() {
+		return true
+	}
 	history := a.turn.Prompt.History
 	if len(history) < 2 {
 		return false

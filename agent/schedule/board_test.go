@@ -15,6 +15,7 @@ import (
 	"example.com/peep/agent/loop"
 	"example.com/peep/agent/recovery"
 	"example.com/peep/agent/slash"
+	"example.com/peep/internal/jobs"
 	"example.com/peep/internal/pause"
 	"example.com/peep/internal/rig"
 	"example.com/peep/internal/rig/agenttest"
@@ -31,16 +32,17 @@ type board struct {
 	host   *agent.Host
 	off    func()
 
-	mu       sync.Mutex
-	offset   time.Duration // of the wall clock from the bubble's
-	booted   time.Time
-	boots    int
-	stepped  func()
-	lastWord int // the power fails after this many commits, unless 0
-	full     bool
-	refusing bool
-	heard    []string
-	script   []agent.Response
+	mu        sync.Mutex
+	offset    time.Duration // of the wall clock from the bubble's
+	booted    time.Time
+	boots     int
+	stepped   func()
+	lastWord  int // the power fails after this many commits, unless 0
+	full      bool
+	refusing  bool
+	heard     []string
+	insistent []bool // of each notice
+	script    []agent.Response
 	tally
 }
 
@@ -180,11 +182,12 @@ func (b *board) Tools() []agent.Tool {
 	}
 }
 
-func (b *board) Dispatch(_ context.Context, t *agent.Turn) error {
+func (b *board) Dispatch(ctx context.Context, t *agent.Turn) error {
 	now := b.now()
 	b.locked(func() {
 		if m := t.Message; m.Background && t.Reply != "" && m.Channel != beatName && !b.dead() {
 			b.heard = append(b.heard, fmt.Sprintf("%s %s: %s", now.Format("Mon 15:04:05"), m.Peer, t.Reply))
+			b.insistent = append(b.insistent, jobs.Insists(ctx))
 		}
 	})
 	return nil

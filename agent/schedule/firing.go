@@ -9,14 +9,16 @@ import (
 
 	"example.com/peep/agent"
 	"example.com/peep/channels"
+	"example.com/peep/internal/jobs"
 	"example.com/peep/internal/pause"
 )
 
 const (
-	headStart = time.Second      // for the channels that show notices to come up
-	patience  = 3 * time.Second  // how long a ring waits for its turn
-	retry     = 30 * time.Second // after a full queue or a full disk
-	lateAfter = time.Minute
+	headStart  = time.Second      // for the channels that show notices to come up
+	patience   = 3 * time.Second  // how long a ring waits for its turn
+	retry      = 30 * time.Second // after a full queue or a full disk
+	lateAfter  = time.Minute
+	staleAfter = 30 * time.Minute // a ring is no use now, and it may be night
 )
 
 // firing is one occurrence of a job, on its way to its author.
@@ -45,6 +47,7 @@ func (p *plugin) start(ctx context.Context, work *sync.WaitGroup, j job, now mom
 	f.due, _ = j.due(now)
 	f.msg.Origin, f.msg.Text = name+"/"+j.id, p.late(f.due)+j.request()
 	f.msg.Background, f.msg.FollowUp = true, true
+	ctx = p.insist(ctx, j.Kind, f.due)
 	turn, withdraw := context.WithCancel(context.WithValue(ctx, firingKey{}, f))
 	f.withdraw, p.firing[j.id] = withdraw, f
 	if j.Kind != task {
@@ -134,6 +137,14 @@ func (p *plugin) advance(f *firing, commit func(key string, v any) error) error 
 		return err
 	}
 	return commit(jobKey+f.job.id, record(f.job.after(a.now)))
+}
+
+// insist has a timer or an alarm ring on after its words.
+func (p *plugin) insist(ctx context.Context, k kind, due time.Time) context.Context {
+	if (k == timer || k == alarm) && p.host.Now().Sub(due) < staleAfter {
+		return jobs.Insist(ctx)
+	}
+	return ctx
 }
 
 // late is the mark for something that was due then, or nothing if it is on time.

@@ -93,3 +93,17 @@ func TestASpokenTaskThatFailsSaysSo(t *testing.T) {
 		b.pass(day, "Fri 12:01:00 ann: I could not finish this scheduled task: read the news")
 	})
 }
+
+func TestTimersAndAlarmsRingOnUnlessLongPast(t *testing.T) {
+	onBoard(t, func(b *board) {
+		for _, line := range []string{"/timer duration=1m", "/schedule when=12:05", "/schedule when=12:10 text=bins", "/schedule when=13:00", "/schedule when=15:00"} {
+			b.do(line)
+		}
+		b.listen(20 * time.Minute)
+		for _, face := range []string{"2030-06-14 13:10", "2030-06-15 03:00"} {
+			b.boot(face)
+			b.listen(time.Minute)
+		}
+		b.locked(func() { rig.Equal(t, b.insistent, []bool{true, true, false, true, false}) })
+	})
+}

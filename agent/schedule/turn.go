@@ -16,6 +16,7 @@ type owed struct {
 	To   agent.Message `json:"to"`
 	Due  time.Time     `json:"due"`
 	Text string        `json:"text"`
+	Kind kind          `json:"kind,omitempty"`
 }
 
 // firingOf is nil for any turn but a job's own: one that its tools start inherits the context.
@@ -61,7 +62,7 @@ func (p *plugin) SaveState(ctx context.Context, t *agent.Turn) error {
 		return nil
 	}
 	f.owed = true
-	if err := p.host.Stage(t, owedKey+f.job.id, owed{f.msg, f.due, t.Reply}); err != nil || f.job.Kind == task {
+	if err := p.host.Stage(t, owedKey+f.job.id, owed{f.msg, f.due, t.Reply, f.job.Kind}); err != nil || f.job.Kind == task {
 		return err
 	}
 	return p.advance(f, func(key string, v any) error { return p.commit(t, key, v) })
@@ -90,7 +91,7 @@ func (p *plugin) repay(ctx context.Context) error {
 	for _, r := range records {
 		var o owed
 		if json.Unmarshal(r.Value, &o) == nil {
-			p.host.Deliver(ctx, o.To, p.late(o.Due)+o.Text)
+			p.host.Deliver(p.insist(ctx, o.Kind, o.Due), o.To, p.late(o.Due)+o.Text)
 		}
 		if cutShort(ctx, o.To) {
 			break

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"example.com/peep/agent"
-	"example.com/peep/channels"
+	"example.com/peep/internal/aloud"
 	"example.com/peep/internal/console"
 	"example.com/peep/internal/control"
 )
@@ -22,8 +22,8 @@ func (p *plugin) Dispatch(ctx context.Context, t *agent.Turn) error {
 	}
 	fmt.Fprintln(p, console.Printable(t.Reply))
 	p.notices.Send(t.Reply)
-	if voice, ok := agent.Lookup[channels.Voice](p.host); ok && p.readers.Load() == 0 {
-		_ = voice.Announce(ctx, t.Reply) // it has been shown, and a speaker's faults are in the health list
+	if voice, ok := agent.Lookup[aloud.Service](p.host); ok && p.readers.Load() == 0 {
+		_ = voice.Notify(ctx, t) // it has been shown, and a speaker's faults are in the health list
 	}
 	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"io"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"example.com/peep/agent"
@@ -13,15 +12,20 @@ import (
 	"example.com/peep/internal/aloud"
 )
 
+// HasSpeaker implements [aloud.Service].
+func (p *plugin) HasSpeaker() bool { return p.running.Load() && !p.mouth.absent.Load() }
+
+// UntilHushed implements [aloud.Service].
+func (p *plugin) UntilHushed(ctx context.Context) (context.Context, func()) {
+	return p.hold(ctx, &p.music)
+}
+
 // Play implements [aloud.Service].
-func (p *plugin) Play(ctx context.Context, src audio.Source, how aloud.Sound) (time.Duration, error) {
-	ctx, cancel := p.whileAlive(ctx)
-	defer cancel(nil)
+func (p *plugin) Play(ctx context.Context, src audio.Source) (time.Duration, error) {
 	defer closeWith(ctx, src)()
-	if !p.canSound() {
+	if !p.HasSpeaker() {
 		return 0, errNoSpeaker
 	}
-	defer p.sounds.add(&cancel, how)()
 	p.mouth.awaitSpeaker(ctx)
 	played, err := p.mouth.mixer.Background(ctx, src)
 	if ctx.Err() != nil {
@@ -32,7 +36,7 @@ func (p *plugin) Play(ctx context.Context, src audio.Source, how aloud.Sound) (t
 
 // Speak implements [aloud.Service].
 func (p *plugin) Speak(ctx context.Context, src audio.Source, text string) error {
-	if !p.canSound() {
+	if !p.HasSpeaker() {
 		src.Close()
 		return errNoSpeaker
 	}
@@ -49,49 +53,6 @@ func closeWith(ctx context.Context, src io.Closer) (done func()) {
 	return func() {
 		detach()
 		closeOnce()
-	}
-}
-
-// sounds are the long ones that are playing.
-type sounds struct {
-	mu      sync.Mutex
-	playing map[*context.CancelCauseFunc]aloud.Sound
-	arming  atomic.Int32 // of them want the stop word
-}
-
-func everySound(aloud.Sound) bool { return true }
-
-func (s *sounds) armed() bool { return s.arming.Load() > 0 }
-
-func (s *sounds) any() bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return len(s.playing) > 0
-}
-
-func (s *sounds) add(stop *context.CancelCauseFunc, how aloud.Sound) (remove func()) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	var arms int32
-	if s.playing[stop] = how; how.StopWord {
-		arms = 1
-	}
-	s.arming.Add(arms)
-	return func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		delete(s.playing, stop)
-		s.arming.Add(-arms)
-	}
-}
-
-func (s *sounds) stop(why error, which func(aloud.Sound) bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for stop, how := range s.playing {
-		if which(how) {
-			(*stop)(why)
-		}
 	}
 }
 

@@ -26,11 +26,13 @@ func (hum) Close() error                 { return nil }
 func (h hum) Read(p []byte) (int, error) { return copy(p, h.period), nil }
 
 // startSound returns once it plays. The channel gets how it ended.
-func (r *room) startSound(how aloud.Sound) chan error {
+func (r *room) startSound() chan error {
 	service, _ := agent.Lookup[aloud.Service](r.host)
 	ended, from := make(chan error, 1), r.air.now()
 	go func() {
-		_, err := service.Play(r.t.Context(), hum{audio.EncodeWAV(sine(humHz, time.Millisecond), rate)[44:]}, how)
+		ctx, release := service.UntilHushed(r.t.Context())
+		defer release()
+		_, err := service.Play(ctx, hum{audio.EncodeWAV(sine(humHz, time.Millisecond), rate)[44:]})
 		ended <- err
 	}()
 	r.air.await(func(played []int16) bool { return tone(played[from:], humHz) > 0 })
@@ -48,7 +50,7 @@ func TestALongSoundDucksAndIsStoppedByAnOrder(t *testing.T) {
 	t.Parallel()
 	r := furnish(t, heard("hello", "Stop."), nil)
 	r.config.Guess = false
-	ended := r.open().startSound(aloud.Sound{})
+	ended := r.open().startSound()
 	full := 0.64 * rms(sine(humHz, time.Second)) // at the default volume
 	r.awaitLevel(full)
 	r.say(silence(time.Second), wakeWord(t))
@@ -59,24 +61,6 @@ func TestALongSoundDucksAndIsStoppedByAnOrder(t *testing.T) {
 	r.ask()
 	rig.Equal(t, errors.Is(<-ended, aloud.ErrStopped), true)
 	r.finish()
-}
-
-func TestAnAlarmIsStoppedByEitherWord(t *testing.T) {
-	t.Parallel()
-	r := furnish(t, nil, nil)
-	r.config.Stop = rig.Data(t, "wake/models/alexa.json")
-	radio := r.open().startSound(aloud.Sound{})
-	for _, word := range [][]int16{sound(t, "wake/clips/alexa/2.wav"), wakeWord(t)} {
-		alarm := r.startSound(aloud.Sound{StopWord: true, WakeWord: true})
-		for !r.sounds.armed() {
-			r.say(silence(10 * time.Millisecond))
-		}
-		r.say(silence(time.Second), word, silence(time.Second))
-		rig.Equal(t, errors.Is(<-alarm, aloud.ErrStopped), true)
-	}
-	rig.Equal(t, len(radio), 0)
-	r.finish()
-	rig.Equal(t, r.count("agent.Wake"), 1)
 }
 
 func TestAnArbiterDecidesAndNoSpeechIsLost(t *testing.T) {

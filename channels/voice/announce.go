@@ -9,17 +9,16 @@ import (
 	"example.com/peep/agent"
 	"example.com/peep/audio/speech"
 	"example.com/peep/internal/aloud"
+	"example.com/peep/internal/jobs"
 	"example.com/peep/internal/tags"
 	"example.com/peep/tape"
 )
 
 var errNoSpeaker = errors.New("there is no speaker: connect one, or set voice.speaker")
 
-func (p *plugin) canSound() bool { return p.running.Load() && !p.mouth.absent.Load() }
-
 // Announce implements [channels.Voice].
 func (p *plugin) Announce(ctx context.Context, text string) error {
-	if !p.canSound() {
+	if !p.HasSpeaker() {
 		return errNoSpeaker
 	}
 	_, err := p.announce(ctx, text, "")
@@ -37,15 +36,40 @@ func (p *plugin) Dispatch(ctx context.Context, t *agent.Turn) error {
 	if !p.running.Load() {
 		return errors.New("only `peep run` has a speaker")
 	}
-	var instead string
+	said, err := p.notify(ctx, t)
+	if !errors.Is(err, aloud.ErrStopped) {
+		return err
+	}
+	if len(t.Entries()) > 0 {
+		p.account(noteOf(t), said, true, nil)
+	}
+	return nil
+}
+
+// Notify implements [aloud.Service].
+func (p *plugin) Notify(ctx context.Context, t *agent.Turn) error {
+	if !p.HasSpeaker() {
+		return errNoSpeaker
+	}
+	_, err := p.notify(ctx, t)
+	return err
+}
+
+// notify returns after the words. A ring goes on by itself, and leaves the session free for "stop".
+func (p *plugin) notify(ctx context.Context, t *agent.Turn) (delivery, error) {
+	text, instead := t.Reply, ""
 	if strings.HasPrefix(t.Message.Origin, "schedule/") {
 		instead = ringPhrase(t.Message.Text).In(p.host.Device.Language)
 	}
-	said, err := p.announce(ctx, t.Reply, instead)
-	if errors.Is(err, aloud.ErrStopped) && len(t.Entries()) > 0 {
-		p.account(noteOf(t), said, true, nil)
+	said, err := p.announce(ctx, text, instead)
+	if jobs.Insists(ctx) && p.HasSpeaker() && !errors.Is(err, aloud.ErrStopped) {
+		ctx, release := p.hold(context.WithoutCancel(ctx), &p.rings)
+		go func() {
+			defer release()
+			p.ring(ctx, func() { _, _ = p.announce(ctx, text, instead) }) // its faults are in the health list
+		}()
 	}
-	return err
+	return said, err
 }
 
 // announce starts with a cue, which is heard even when the synthesiser is down.

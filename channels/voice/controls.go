@@ -26,17 +26,18 @@ func (p *plugin) Commands() []agent.Command {
 			return p.mouth.mixer.Volume(), err
 		}),
 		command.New("hush", agent.Household, func(context.Context, struct{}) (any, error) {
-			p.hush(aloud.ErrStopped, everySound)
+			p.hush(aloud.ErrStopped)
+			p.music.stop(aloud.ErrStopped)
 			return nil, nil
 		}),
 	}
 }
 
-// hush cancels the latest conversation, and cuts off whatever is being said and some long sounds.
-func (p *plugin) hush(why error, which func(aloud.Sound) bool) {
+// hush cancels the latest conversation, and cuts off whatever is being said or rung.
+func (p *plugin) hush(why error) {
 	if interrupt := p.interrupt.Load(); interrupt != nil {
 		(*interrupt)(why)
 	}
 	p.mouth.hush(why)
-	p.sounds.stop(why, which)
+	p.rings.stop(why)
 }

@@ -16,7 +16,6 @@ import (
 	"example.com/peep/agent/schedule"
 	"example.com/peep/agent/steer"
 	"example.com/peep/audio"
-	"example.com/peep/internal/aloud"
 	"example.com/peep/internal/rig"
 	"example.com/peep/internal/rig/agenttest"
 	"example.com/peep/internal/rig/modeltest"
@@ -68,7 +67,7 @@ func TestADroppedGuessHasNoEffect(t *testing.T) {
 			}
 			r.config.Echo = false // which leaves the sound as it was said
 			r.open(steer.New(), door)
-			radio := r.startSound(aloud.Sound{})
+			radio := r.startSound()
 			half := trim(spokenCommand(t))
 			r.say(silence(time.Second), wakeWord(t), half, silence(600*time.Millisecond))
 			<-r.stt.Asked

@@ -24,17 +24,19 @@ var (
 	cueFailure = cue{392, 262, 180 * time.Millisecond, 0.3}
 )
 
+const cueRate = 16000
+
 func (c cue) sound() audio.Source {
-	const rate = 16000
-	n := int(c.each * rate / time.Second)
-	samples := make([]int16, 0, 2*n)
-	for _, hz := range []float64{c.first, c.second} {
-		for i := range n {
-			swell := math.Sin(math.Pi * float64(i) / float64(n)) // no click at either end
-			samples = append(samples, int16(c.peak*math.MaxInt16*swell*math.Sin(2*math.Pi*hz*float64(i)/rate)))
-		}
+	return audio.Clip(append(note(c.first, c.each, c.peak), note(c.second, c.each, c.peak)...), cueRate)
+}
+
+func note(hz float64, length time.Duration, peak float64) []int16 {
+	samples := make([]int16, length*cueRate/time.Second)
+	for i := range samples {
+		swell := math.Sin(math.Pi * float64(i) / float64(len(samples))) // no click at either end
+		samples[i] = int16(peak * math.MaxInt16 * swell * math.Sin(2*math.Pi*hz*float64(i)/cueRate))
 	}
-	return audio.Clip(samples, rate)
+	return samples
 }
 
 func (m *mouth) cue(ctx context.Context, c cue) {

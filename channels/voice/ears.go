@@ -97,9 +97,9 @@ func (e *ears) close() {
 func (e *ears) hear(ctx context.Context, frame []int16) {
 	e.clean(frame)
 	// Also while recording, to keep the models' state true.
-	hit, woken, stopped := e.spotter.hear(e.words.Load(), frame, e.played[:], e.mouth.speaking() || e.sounds.armed())
+	hit, woken, stopped := e.spotter.hear(e.words.Load(), frame, e.played[:], e.mouth.speaking() || e.rings.any())
 	if stopped && !woken {
-		e.hush(aloud.ErrStopped, func(s aloud.Sound) bool { return s.StopWord })
+		e.hush(aloud.ErrStopped)
 	}
 	switch {
 	case e.recording == nil:
@@ -140,7 +140,7 @@ func (e *ears) clean(frame []int16) {
 // begin falls silent before anything else, and leaves the rest to a conversation.
 func (e *ears) begin(ctx context.Context, hit wake.Hit) {
 	unduck := e.mouth.mixer.Duck()
-	e.hush(errInterrupted, func(s aloud.Sound) bool { return s.WakeWord })
+	e.hush(errInterrupted)
 	e.vad.Begin(chimeEcho)
 	r := newRecording(e.spotter.recent(lookBack))
 	e.record(r)

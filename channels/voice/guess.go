@@ -15,6 +15,7 @@ import (
 	"example.com/peep/audio/vad"
 	"example.com/peep/internal/aloud"
 	"example.com/peep/internal/phrase"
+	"example.com/peep/internal/tool"
 )
 
 // maxGuesses bounds what one halting utterance costs in requests.
@@ -52,7 +53,7 @@ func (g *guess) run() (asks bool, err error) {
 	if unfinished(text) {
 		g.sound.ask((*vad.Detector).Linger)
 	}
-	if (text == "" || actsAtOnce(text)) && !g.confirmed() {
+	if (text == "" || g.actsAtOnce(text)) && !g.confirmed() {
 		return false, context.Cause(g.ctx)
 	}
 	if report(g.ctx, g.host, partSTT, err); err != nil {
@@ -60,8 +61,9 @@ func (g *guess) run() (asks bool, err error) {
 	} else if text == "" {
 		return false, errNoWords
 	}
-	if phrase.IsStop(text) {
-		g.sounds.stop(aloud.ErrStopped, everySound)
+	if g.isStop(text) {
+		g.music.stop(aloud.ErrStopped)
+		g.rings.stop(aloud.ErrStopped)
 	}
 	return g.answer(text)
 }
@@ -129,9 +131,14 @@ func (g *guess) confirmed() bool {
 
 // actsAtOnce reports whether a plugin would act on the text with no tool, and so
 // ahead of the kernel's gate. Such a text needs no model, and loses nothing by waiting.
-func actsAtOnce(text string) bool {
+func (p *plugin) actsAtOnce(text string) bool {
 	_, answers := phrase.Verdict(text)
-	return answers || phrase.IsStop(text) || strings.HasPrefix(text, "/")
+	return answers || p.isStop(text) || strings.HasPrefix(text, "/")
+}
+
+func (p *plugin) isStop(text string) bool {
+	more, known := agent.Lookup[tool.Stop](p.host)
+	return phrase.IsStop(text) || known && more(text)
 }
 
 // unfinished reports whether a transcript breaks off where no sentence ends.

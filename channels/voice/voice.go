@@ -40,9 +40,8 @@ const (
 // New returns the plugin.
 func New() agent.Plugin {
 	return &plugin{
-		config: settings{Sensitivity: defaultSensitivity, Echo: true, FollowUp: true, Guess: true, Cue: 3 * time.Second},
+		config: settings{Sensitivity: defaultSensitivity, Echo: true, FollowUp: true, Guess: true, Cue: 3 * time.Second, Ring: 15 * time.Minute},
 		press:  make(chan struct{}, 1), lent: make(chan struct{}, 1),
-		sounds: sounds{playing: map[*context.CancelCauseFunc]aloud.Sound{}},
 	}
 }
 
@@ -60,6 +59,7 @@ type settings struct {
 	Guess    bool          // start on an utterance at its first pause
 	Pause    time.Duration `range:"900ms,5s"` // that ends an utterance
 	Cue      time.Duration `range:"0s,1m"`    // of waiting, after which a soft one is played
+	Ring     time.Duration `range:"0s,24h"`   // the longest that a timer or an alarm does
 }
 
 type plugin struct {
@@ -71,7 +71,10 @@ type plugin struct {
 	mouth      mouth
 	servers    []string // that a spoken turn needs
 	loopback   *loopback.Line
-	sounds     sounds
+	music      sounds
+	rings      sounds
+	striking   sync.Mutex                // held by the ring whose notes sound
+	rang       atomic.Pointer[time.Time] // when the last one ended
 	lenders
 	latest    atomic.Pointer[recording]
 	micIsFile bool
@@ -157,7 +160,7 @@ func (p *plugin) play(ctx context.Context, speaker audio.Sink) error {
 	p.mouth.mixer.Monitor(func(played []int16) {
 		alive.Beat()
 		// A cue alone is not worth cancelling: that would muffle the words spoken over it.
-		if counts = p.mouth.edges.Load()%2 == 1 || p.sounds.any() || counts && !silent(played); !counts {
+		if counts = p.mouth.edges.Load()%2 == 1 || p.music.any() || p.rings.any() || counts && !silent(played); !counts {
 			clear(played)
 		}
 		p.loopback.Write(played)
@@ -174,8 +177,12 @@ func (p *plugin) play(ctx context.Context, speaker audio.Sink) error {
 	return err
 }
 
-// Listen implements [channels.Voice].
+// Listen implements [channels.Voice]. It stops a ring instead, which works with the microphone muted too.
 func (p *plugin) Listen() error {
+	if p.rings.any() {
+		p.hush(aloud.ErrStopped)
+		return nil
+	}
 	if p.muted.Load() {
 		return errors.New("the microphone is muted: unmute it, or type a message")
 	}

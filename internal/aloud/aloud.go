@@ -10,6 +10,7 @@ import (
 	"errors"
 	"time"
 
+	"example.com/peep/agent"
 	"example.com/peep/audio"
 )
 
@@ -25,10 +26,20 @@ var (
 
 // Service is the room's microphone and speaker. It is safe for concurrent use.
 type Service interface {
-	// Play plays a long sound, turned down while peep listens, thinks or speaks.
-	// It returns how much was heard, which is up to a second less than was read.
-	// The hush command, or "stop" said after the wake word, ends any such sound.
-	Play(ctx context.Context, src audio.Source, how Sound) (heard time.Duration, err error)
+	// HasSpeaker reports whether there is one, though it may be unplugged just now.
+	HasSpeaker() bool
+	// UntilHushed gives a context that the hush command ends, and so does "stop"
+	// after the wake word. The stop word alone does not: music would set it off.
+	UntilHushed(ctx context.Context) (_ context.Context, release func())
+	// Play plays a long sound, under a context from UntilHushed. It is turned down while
+	// peep listens, thinks, speaks or rings. Up to a second less is heard than was read.
+	Play(ctx context.Context, src audio.Source) (heard time.Duration, err error)
+	// Ring rings until any word or key stops it, or until nobody seems to be there.
+	Ring(ctx context.Context) error
+	// Ringing reports whether something rings, or did until a moment ago.
+	Ringing() bool
+	// Notify says a notice of another channel in the room, and rings if it is a timer's or an alarm's.
+	Notify(ctx context.Context, t *agent.Turn) error
 	// Speak plays src as peep's own speech: after whatever is being said, in the
 	// speaking phase, until the wake word or the stop word. The text, if known,
 	// is shown, and keeps a wake word in it from waking peep.
@@ -41,12 +52,6 @@ type Service interface {
 
 // Words is a service that gives the wake words being listened for: each model's name, and its phrase.
 type Words func() map[string]string
-
-// Sound says what else ends a long sound.
-type Sound struct {
-	StopWord bool // the stop word alone; music would set it off now and then
-	WakeWord bool // the wake word or a key press, as for an alarm
-}
 
 // Wake is how a wake word was heard.
 type Wake struct {

@@ -2,6 +2,7 @@
 package jobs
 
 import (
+	"context"
 	"strings"
 	"time"
 
@@ -31,3 +32,11 @@ func Due(title string) string { return "(The " + title + " is due.)" }
 func Rang(e tape.Entry, kind string) bool {
 	return e.Role == tape.User && e.Name != "" && strings.Contains(e.Text, "(The "+kind) && strings.HasSuffix(e.Text, " is due.)")
 }
+
+type insistKey struct{}
+
+// Insist marks a notice as one that rings until somebody stops it.
+func Insist(ctx context.Context) context.Context { return context.WithValue(ctx, insistKey{}, true) }
+
+// Insists reports whether the notice that is dispatched under ctx is one of those.
+func Insists(ctx context.Context) bool { return ctx.Value(insistKey{}) != nil }

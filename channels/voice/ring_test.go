@@ -1,0 +1,98 @@
+package voice
+
+import (
+	"errors"
+	"testing"
+	"time"
+
+	"example.com/peep/agent"
+	"example.com/peep/internal/aloud"
+	"example.com/peep/internal/jobs"
+	"example.com/peep/internal/rig"
+)
+
+// bars counts those of a ring by their middle note, which no cue has.
+func bars(played []int16) (n int) {
+	for i := 0; i+rate/50 <= len(played); i += rate / 50 {
+		if tone(played[i:][:rate/50], 1319) > 0 {
+			n, i = n+1, i+rate/2
+		}
+	}
+	return n
+}
+
+func (r *room) awaitBars(n int) {
+	from := r.air.now()
+	r.air.await(func(played []int16) bool { return bars(played[from:]) >= n })
+}
+
+func (r *room) startRing() chan error {
+	ended := make(chan error, 1)
+	go func() { ended <- r.Ring(r.t.Context()) }()
+	r.awaitBars(1)
+	return ended
+}
+
+func (r *room) timerIsDue() {
+	r.host.Deliver(jobs.Insist(r.t.Context()), agent.Message{Channel: "voice", Peer: "room"}, "Your pasta timer is done.")
+}
+
+func TestEitherWordStopsARingThroughItsEcho(t *testing.T) {
+	t.Parallel()
+	r := furnish(t, nil, nil)
+	r.config.Stop, r.air.live, r.air.echo = rig.Data(t, "wake/models/alexa.json"), true, 0.5
+	radio := r.open().startSound()
+	for _, word := range [][]int16{sound(t, "wake/clips/alexa/2.wav"), wakeWord(t)} {
+		ring := r.startRing()
+		r.awaitBars(2)
+		rig.Equal(t, len(ring), 0)
+		r.say(word, silence(time.Second))
+		rig.Equal(t, errors.Is(<-ring, aloud.ErrStopped), true)
+	}
+	rig.Equal(t, len(radio), 0)
+	r.finish()
+	rig.Equal(t, r.count("agent.Wake"), 1)
+}
+
+func TestAKeyStopsARingWithNoMicrophone(t *testing.T) {
+	t.Parallel()
+	r := newRoom(t, nil)
+	r.hearing.Store(false)
+	ring := r.startRing()
+	rig.Check(t, r.Listen())
+	rig.Equal(t, errors.Is(<-ring, aloud.ErrStopped), true)
+	rig.Equal(t, r.Ringing(), true) // so that "stop the timer" cancels no other
+	r.finish()
+	rig.Equal(t, r.count("agent.Wake"), 0)
+}
+
+func TestATimerSaysItsWordsAgainAndGivesUpInAnEmptyHouse(t *testing.T) {
+	t.Parallel()
+	r := furnish(t, nil, nil)
+	r.config.Ring, r.air.pace = (remindBar+2)*bar, time.Millisecond
+	r.open().timerIsDue()
+	r.air.await(func([]int16) bool { return !r.rings.any() })
+	rig.Equal(t, bars(r.finish()), remindBar+2)
+	rig.Equal(t, r.count("pasta timer is done"), 2)
+}
+
+func TestARingRestsWhilePeepSpeaks(t *testing.T) {
+	t.Parallel()
+	r := newRoom(t, nil)
+	r.startRing()
+	leave, from := r.host.Enter(agent.Speaking), r.air.now()+rate
+	r.air.await(func(played []int16) bool { return len(played) > from+5*rate })
+	to := r.air.now()
+	leave()
+	r.awaitBars(1)
+	rig.Equal(t, bars(r.finish()[from:to]), 0)
+}
+
+func TestAReminderIsSaidOnce(t *testing.T) {
+	t.Parallel()
+	r := newRoom(t, nil)
+	r.host.Deliver(t.Context(), agent.Message{Channel: "voice", Peer: "room"}, "Reminder: the bins")
+	rig.Equal(t, r.Ringing(), false)
+	r.finish()
+	rig.Equal(t, r.count("Reminder: the bins"), 1)
+}
