@@ -39,6 +39,7 @@ import (
 	"example.com/peep/channels/term"
 	"example.com/peep/channels/voice"
 	"example.com/peep/channels/web"
+	"example.com/peep/channels/wyoming"
 	"example.com/peep/deploy"
 	"example.com/peep/firmware/update"
 )
@@ -70,7 +71,7 @@ func builtIn() []agent.Plugin {
 		handoff.New(), usage.New(), prompt.Preview(), loop.New(), model.New(),
 
 		// Ways in and out.
-		term.New(), board.New(), voice.New(), eyes.New(), body.New(), mqtt.New(), broker.New(), demo.New(), web.New(),
+		term.New(), board.New(), voice.New(), wyoming.New(), eyes.New(), body.New(), mqtt.New(), broker.New(), demo.New(), web.New(),
 		ntfy.New(), mdns.New(), telegram.New(),
 
 		// Getting onto a board, and staying up to date there.
