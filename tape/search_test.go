@@ -59,24 +59,6 @@ func TestSearchFinds(t *testing.T) {
 	}
 }
 
-func TestSearchLeavesOut(t *testing.T) {
-	store := agenttest.Tape(t)
-	for i, hide := range []func(*tape.Entry){
-		func(e *tape.Entry) { e.Aside = true },
-		func(e *tape.Entry) { e.Failed = true },
-		func(e *tape.Entry) { e.Level = "guest" },
-		func(e *tape.Entry) { e.Kind, e.Level = tape.Anchor, "guest" },
-		func(e *tape.Entry) { e.Kind, e.Call = tape.ToolResult, "c" },
-		func(e *tape.Entry) { e.Kind = tape.Event },
-	} {
-		e := said("a", fmt.Sprint("zebra ", i))
-		hide(&e)
-		commit(t, store, e)
-	}
-	commit(t, store, anchor("a", "a zebra in a summary"))
-	rig.Equal(t, search(t, store, "zebra", 10), []string{"a zebra in a summary"})
-}
-
 func TestSearchRanks(t *testing.T) {
 	store := agenttest.Tape(t)
 	entries := []tape.Entry{said("a", "I left the passport in a blue box under the stairs"), said("a", "my bike is red"), said("a", "a hike")}

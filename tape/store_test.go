@@ -1,9 +1,8 @@
 package tape_test
 
 import (
+	"errors"
 	"fmt"
-	"maps"
-	"math/rand/v2"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"example.com/peep/internal/rig"
 	"example.com/peep/internal/rig/agenttest"
 	"example.com/peep/tape"
+	"example.com/peep/tape/tapetest"
 )
 
 func said(session tape.Session, text string) tape.Entry {
@@ -29,61 +29,22 @@ func commit(t *testing.T, s tape.Store, entries ...tape.Entry) {
 	rig.Check(t, s.Commit(tape.Batch{Entries: entries}))
 }
 
-func TestFileAgreesWithASlice(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	sessions := []tape.Session{"a", "ab", "厨房"}
-	store := agenttest.Tape(t)
-	var entries []tape.Entry
-	records := map[string][]byte{}
-	for step := range 150 {
-		var batch tape.Batch
-		for range random.IntN(6) {
-			e := said(sessions[random.IntN(3)], strings.Repeat("é", random.IntN(400)))
-			if random.IntN(5) == 0 {
-				e = anchor(e.Session, "summary")
-			}
-			batch.Entries = append(batch.Entries, e)
-			e.ID = tape.ID(len(entries) + 1)
-			entries = append(entries, e)
-		}
-		r := tape.Record{Space: "plugin", Key: fmt.Sprint(random.IntN(30))}
-		if delete(records, r.Key); random.IntN(3) > 0 {
-			r.Value = fmt.Append(nil, step)
-			records[r.Key] = r.Value
-		}
-		batch.Records = []tape.Record{r}
-		rig.Check(t, store.Commit(batch))
+// checked has the file's order and indexes checked before it is closed.
+type checked struct{ *tape.File }
 
-		q := tape.Query{After: tape.ID(random.IntN(len(entries) + 2)), Limit: 1 + random.IntN(20), Newest: random.IntN(2) == 0}
-		if random.IntN(4) > 0 {
-			q.Session, q.Anchors = sessions[random.IntN(3)], random.IntN(3) == 0
-		}
-		want := slices.DeleteFunc(slices.Clone(entries), func(e tape.Entry) bool {
-			return e.ID <= q.After || q.Session != "" && e.Session != q.Session || q.Anchors && e.Kind != tape.Anchor
-		})
-		if extra := len(want) - q.Limit; extra > 0 && q.Newest {
-			want = want[extra:]
-		} else if extra > 0 {
-			want = want[:q.Limit]
-		}
-		got, err := store.Read(q)
-		rig.Check(t, err)
-		rig.Equal(t, got, want)
-	}
-
-	var want []tape.Record
-	for _, key := range slices.Sorted(maps.Keys(records)) {
-		if strings.HasPrefix(key, "1") {
-			want = append(want, tape.Record{Space: "plugin", Key: key, Value: records[key]})
-		}
-	}
-	got, err := store.Records("plugin", "1")
-	rig.Check(t, err)
-	rig.Equal(t, got, want)
-	rig.Equal(t, len(agenttest.Lines(t, store)), len(entries))
+func (c checked) Close() error {
+	_, err := c.Check()
+	return errors.Join(err, c.File.Close())
 }
 
-func TestBatchLandsWholeOrNotAtAll(t *testing.T) {
+func TestFileConforms(t *testing.T) {
+	tapetest.Run(t, func(home string) (tape.Store, error) {
+		file, err := tape.Open(filepath.Join(home, "tape.db"))
+		return checked{file}, err
+	})
+}
+
+func TestRefusalsSayWhy(t *testing.T) {
 	store := agenttest.Tape(t)
 	for want, bad := range map[string]tape.Entry{
 		"the limit is 1048576":  said("a", strings.Repeat("x", tape.MaxEntry)),
@@ -91,12 +52,8 @@ func TestBatchLandsWholeOrNotAtAll(t *testing.T) {
 		"unknown kind":          {Session: "a", Kind: "poem"},
 		`has no "call"`:         {Session: "a", Kind: tape.ToolResult},
 	} {
-		err := store.Commit(tape.Batch{Entries: []tape.Entry{said("a", "good"), bad}, Records: []tape.Record{{Space: "p", Key: "k", Value: []byte("v")}}})
-		rig.WantError(t, err, want)
+		rig.WantError(t, store.Commit(tape.Batch{Entries: []tape.Entry{said("a", "good"), bad}}), want)
 	}
-	records, err := store.Records("p", "")
-	rig.Check(t, err)
-	rig.Equal(t, records, nil)
 	rig.Equal(t, agenttest.Lines(t, store), nil)
 }
 
