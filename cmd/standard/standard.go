@@ -3,8 +3,6 @@
 package standard
 
 import (
-	"slices"
-
 	"example.com/peep/agent"
 	"example.com/peep/agent/child"
 	"example.com/peep/agent/handoff"
@@ -42,17 +40,16 @@ import (
 	"example.com/peep/channels/wyoming"
 	"example.com/peep/deploy"
 	"example.com/peep/firmware/update"
+	"example.com/peep/internal/lineup"
 )
 
 // Plugins returns a new set of the standard plugins, with own among them.
 //
 // Those stand after the built-in tools and ahead of the loop. So commands,
-// timers and reflexes still answer first, the prompt is already built, and a
-// Runner or a Model of your own takes the place of peep's.
-func Plugins(own ...agent.Plugin) []agent.Plugin {
-	list := builtIn()
-	return slices.Insert(list, slices.IndexFunc(list, func(p agent.Plugin) bool { return p.Name() == "results" }), own...)
-}
+// timers and reflexes still answer first, the prompt is already built, and an
+// [agent.Runner] or [agent.Model] takes the place of peep's. But an
+// [agent.ToolGuard] that is no Runner stands ahead of the plugin that asks for a yes.
+func Plugins(own ...agent.Plugin) []agent.Plugin { return lineup.Join(builtIn(), own) }
 
 // builtIn is in the order in which hooks are called.
 func builtIn() []agent.Plugin {

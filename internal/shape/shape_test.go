@@ -36,11 +36,20 @@ func TestImportsRunDownward(t *testing.T) {
 			if at := layer(dep); at >= 0 && at < layer(pkg) {
 				t.Errorf("%s imports %s, which stands above it", pkg, dep)
 			}
-			if layer(pkg) >= 0 && (dep == "testing" || dep == "html/template" || dep == "time/tzdata") {
+			if layer(pkg) >= 0 && !strings.HasSuffix(pkg, "test") && (dep == "testing" || dep == "html/template" || dep == "time/tzdata") {
 				t.Errorf("%s imports %s, which does not belong in the binary", pkg, dep)
 			}
 		}
 	}
+}
+
+// Whoever has built peep can then test a plugin with no network.
+func TestKitsNeedNoModuleOfTheirOwn(t *testing.T) {
+	modules := func(pkgs ...string) []string {
+		return strings.Fields(rig.Run(t, "go", append([]string{"list", "-deps", "-f", "{{with .Module}}{{.Path}}{{end}}"}, pkgs...)...))
+	}
+	product := modules("./cmd/peep")
+	rig.Equal(t, slices.DeleteFunc(modules("./agent/plugintest", "./tape/tapetest"), func(m string) bool { return slices.Contains(product, m) }), nil)
 }
 
 func TestKernelIsSmallAndOffline(t *testing.T) {

@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"example.com/peep/agent"
-	"example.com/peep/internal/rig"
 	"example.com/peep/tape"
 )
 
@@ -27,7 +26,9 @@ func ToolFits(t testing.TB, p agent.Plugin, budget int) {
 	Host(t, p)
 	tool := p.(agent.ToolProvider).Tools()[0]
 	sent, err := json.Marshal(map[string]any{"type": "function", "function": map[string]any{"name": tool.Name, "description": tool.Description, "parameters": tool.Parameters}})
-	rig.Check(t, err)
+	if err != nil {
+		t.Fatal(err)
+	}
 	if t.Log(len(sent), "bytes"); len(sent) > budget {
 		t.Errorf("the budget is %d bytes", budget)
 	}
