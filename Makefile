@@ -2,16 +2,28 @@
 
 PYTHON ?= python3
 PREFIX ?= /usr/local
-MAIN := ./cmd/peep
 SHARE = $(DESTDIR)$(PREFIX)/share
 LOCAL := $(or $(PEEP_LOCAL),.local)
 LAUNCHER := $(PYTHON) internal/local/local.py
+
+# MAIN is the package to build, or its folder in any module. The launcher and `peep deploy`, which
+# run make again, hand it on as PEEP_MAIN.
+unexport MAIN
+override PEEP_MAIN := $(patsubst ~/%,$(HOME)/%,$(or $(if $(filter command,$(origin MAIN)),$(value MAIN)),$(value PEEP_MAIN),./cmd/peep))
+export PEEP_MAIN
+QUOTED_MAIN := '$(subst ','\'',$(PEEP_MAIN))'
+IN_FOLDER := $(shell test -d $(QUOTED_MAIN) && echo yes)
+GO_BUILD := go build $(if $(IN_FOLDER),-C $(QUOTED_MAIN))
+PACKAGE := $(if $(IN_FOLDER),.,$(QUOTED_MAIN))
+# Each is a module of its own, which ./... does not reach.
+EXAMPLES := $(patsubst %/go.mod,./%/...,$(wildcard examples/*/go.mod))
+IN_EXAMPLES := GOWORK="$$PWD/examples/go.work"
 
 VERSION := $(shell git describe --always --dirty 2>/dev/null || echo unknown)
 # Updates are ordered by the time of their commit.
 STAMP := peep-release/$(shell git log -1 --format=%ct 2>/dev/null)/$(VERSION)/end
 FLAGS := $(shell sed -n "s/^-.*/'&'/p" internal/build.flags)
-BUILD := go build $(FLAGS) -ldflags '-s -w -funcalign=4 -X example.com/peep/cmd.version=$(VERSION) -X example.com/peep/internal/slot.stamp=$(STAMP)'
+BUILD := $(GO_BUILD) $(FLAGS) -ldflags '-s -w -funcalign=4 -X example.com/peep/cmd.version=$(VERSION) -X example.com/peep/internal/slot.stamp=$(STAMP)'
 BOARDS := arm64 armv7 armv6 amd64 riscv64
 DIST := $(BOARDS:%=dist/peep-linux-%)
 # 14 MiB
@@ -19,6 +31,7 @@ SIZE_LIMIT := 14680064
 
 # The race detector and malgo need cgo and a C compiler.
 HAVE_CGO = $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC | cut -d' ' -f1))
+GO_TEST = $(if $(HAVE_CGO),go test -race,CGO_ENABLED=0 go test)
 
 GOLANGCI_VERSION := v2.15.0
 GOLANGCI_DIR = $(LOCAL)/golangci-lint-$(GOLANGCI_VERSION)
@@ -26,7 +39,7 @@ RUFF = RUFF_NO_CACHE=true "$(LOCAL)/lint/bin/ruff" --config internal/local/pypro
 PYTHON_SOURCES = internal/local $(wildcard internal/e2e/testdata/*.py)
 SHELL_SOURCES = .ci/run $(shell find . -name '.?*' -prune -o -name '*.sh' -print)
 
-E2E_PACKAGES := qemu-system-arm cpio kmod minisign mosquitto mosquitto-clients sox tmux zbar-tools chromium \
+E2E_PACKAGES := qemu-system-arm cpio jq kmod minisign mosquitto mosquitto-clients sox tmux zbar-tools chromium \
 	opus-tools bind9-dnsutils iproute2 e2fsprogs fakeroot openssh-client socat \
 	lintian bash-completion zsh fish mtools xz-utils \
 	gcc-aarch64-linux-gnu libc6-dev-arm64-cross
@@ -53,18 +66,18 @@ help: ## list the targets
 run: ## build and start peep, with local servers if need be; SAY="..." speaks to it
 	@exec $(LAUNCHER) run
 
-build: ## build bin/peep, static
-	CGO_ENABLED=0 $(BUILD) -o bin/peep $(MAIN)
+build: ## build bin/peep, static; MAIN=FOLDER builds a peep of your own, here and in run, dist and deploy
+	CGO_ENABLED=0 $(BUILD) -o "$$PWD/bin/peep" $(PACKAGE)
 
 # Never static: miniaudio loads the sound libraries at run time.
 desktop: ## build bin/peep with sound for macOS, PipeWire and PulseAudio (needs a C compiler)
-	CGO_ENABLED=1 $(BUILD) -tags malgo,nethttpomithttp2 -o bin/peep $(MAIN)
+	CGO_ENABLED=1 $(BUILD) -tags malgo,nethttpomithttp2 -o "$$PWD/bin/peep" $(PACKAGE)
 
 dist: $(DIST) ## build static binaries, tarballs and Debian packages for Linux in dist/
 	go run ./internal/dist $(DIST)
 
 $(DIST): dist/peep-linux-%:
-	CGO_ENABLED=0 GOOS=linux GOARCH=$(patsubst armv%,arm GOARM=%,$*) $(BUILD) -o $@ $(MAIN)
+	CGO_ENABLED=0 GOOS=linux GOARCH=$(patsubst armv%,arm GOARM=%,$*) $(BUILD) -o "$$PWD/$@" $(PACKAGE)
 
 bundles: build $(DIST) ## sign the binaries in dist/ for `peep update`
 	bin/peep update bundle $(DIST)
@@ -98,7 +111,8 @@ $(MANAGE):
 	@exec bin/peep deploy $@ $(call opt,PURGE,purge) -- $(if $(PEEP_HOST)$(PEEP_FILE),"$$PEEP_HOST") $(call arg,FILE)
 
 test: ## run the quick tests
-	$(if $(HAVE_CGO),go test -race,CGO_ENABLED=0 go test) ./...
+	$(GO_TEST) ./...
+	$(IN_EXAMPLES) $(GO_TEST) $(EXAMPLES)
 	cd internal/local && PYTHONPATH=scripts $(PYTHON) -m unittest discover -b -s tests
 
 e2e: ## install real models and QEMU, and run the slow tests too
@@ -121,6 +135,7 @@ lint: ## install pinned linters, and check the Go, Python, JavaScript and shell 
 		GOBIN="$$(mkdir -p "$(GOLANGCI_DIR)" && cd "$(GOLANGCI_DIR)" && pwd)" \
 		go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
 	"$(GOLANGCI_DIR)/golangci-lint" run --allow-parallel-runners
+	$(IN_EXAMPLES) "$(GOLANGCI_DIR)/golangci-lint" run --allow-parallel-runners $(EXAMPLES)
 	$(LAUNCHER) install lint
 	$(RUFF) check $(PYTHON_SOURCES)
 	$(RUFF) format --diff $(PYTHON_SOURCES)
@@ -143,7 +158,7 @@ size: pruned build $(DIST) ## print the binaries' sizes, and fail past 14 MiB
 
 # One reachable reflective method call, as in text/template, makes the linker keep every method.
 pruned:
-	@deps=$$(CGO_ENABLED=0 go build $(FLAGS) -ldflags=-dumpdep -o /dev/null $(MAIN) 2>&1) && \
+	@deps=$$(CGO_ENABLED=0 $(GO_BUILD) $(FLAGS) -ldflags=-dumpdep -o /dev/null $(PACKAGE) 2>&1) && \
 	if printf '%s\n' "$$deps" | grep -F '<ReflectMethod>'; then \
 		echo 'these calls stop the linker from dropping unused methods' >&2; exit 1; \
 	fi

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"example.com/peep/internal/slot"
 )
@@ -22,13 +23,9 @@ func (j *job) binary(ctx context.Context, arch string) ([]byte, error) {
 		path = filepath.Join(path, name)
 	case path != "":
 	case j.flags.source != "":
-		j.say("Building %s ...", name)
-		build := exec.CommandContext(ctx, "make", "--silent", "dist/"+name)
-		build.Dir, build.Stdout, build.Stderr = j.flags.source, j.cmd.ErrOrStderr(), j.cmd.ErrOrStderr()
-		if err := build.Run(); err != nil {
+		if path, err = j.build(ctx, name); err != nil {
 			return nil, fmt.Errorf("the build for %s failed: %w", arch, err)
 		}
-		path = filepath.Join(j.flags.source, "dist", name)
 	default:
 		if path, err = os.Executable(); err != nil {
 			return nil, err
@@ -54,4 +51,26 @@ func (j *job) binary(ctx context.Context, arch string) ([]byte, error) {
 		return nil, fmt.Errorf("%s is for %s, and the board is %s: give --binary %s", path, built, arch, name)
 	}
 	return binary, nil
+}
+
+// build has the checkout's Makefile make a binary, and returns its path. The source is that
+// checkout, or else a main package of the user's own, whose module says where the checkout is.
+func (j *job) build(ctx context.Context, name string) (string, error) {
+	j.say("Building %s ...", name)
+	source, err := filepath.Abs(typed(j.flags.source))
+	if err != nil {
+		return "", err
+	}
+	build := exec.CommandContext(ctx, "make", "--silent", "dist/"+name)
+	build.Dir, build.Stdout, build.Stderr = source, j.cmd.ErrOrStderr(), j.cmd.ErrOrStderr()
+	if _, err := os.Stat(filepath.Join(source, "internal", "build.flags")); err != nil {
+		find := exec.CommandContext(ctx, "go", "list", "-m", "-f", "{{.Dir}}", "example.com/peep")
+		find.Dir, find.Stderr = source, build.Stderr
+		checkout, err := find.Output()
+		if err != nil {
+			return "", fmt.Errorf("%w: give --source a checkout of peep, or a folder that `peep plugin new` made", err)
+		}
+		build.Dir, build.Env = strings.TrimSuffix(string(checkout), "\n"), append(os.Environ(), "PEEP_MAIN="+source)
+	}
+	return filepath.Join(build.Dir, "dist", name), build.Run()
 }

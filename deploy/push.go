@@ -35,7 +35,7 @@ func pushCommand(prog *cli.Program) *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&j.flags.Board, "board", "", "the board's `profile`, from peep board list")
 	flags.StringVar(&j.flags.binary, "binary", "", "the board's binary, or a `path` with peep-linux-ARCH in it (default this one, if it suits)")
-	flags.StringVar(&j.flags.source, "source", "", "a checkout `folder` in which to build the board's binary")
+	flags.StringVar(&j.flags.source, "source", "", "the `folder` to build the board's binary from: a checkout, or a main package of your own")
 	flags.StringVar(&j.flags.wakeFrom, "wake-from", "", "the `source` of a wake word that must be fetched, as for peep wake get")
 	flags.Func("replace", "the board's `files` that may be overwritten, such as peep.yaml,peep.env,SOUL.md,skills", func(list string) error {
 		j.flags.Replace = append(j.flags.Replace, strings.Split(list, ",")...) // StringSliceVar would bring in a CSV reader

@@ -48,7 +48,11 @@ func licences(binary []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	list := []string{"list", "-m", "-f", "{{.Path}} {{.Version}}\t{{.Dir}}"}
+	home := "."
+	if main, err := os.Stat(os.Getenv("PEEP_MAIN")); err == nil && main.IsDir() { // its module may need more than peep does
+		home = os.Getenv("PEEP_MAIN")
+	}
+	list := []string{"list", "-C", home, "-m", "-f", "{{.Path}} {{.Version}}\t{{.Dir}}"}
 	for _, module := range info.Deps {
 		list = append(list, module.Path)
 	}
