@@ -73,7 +73,7 @@ func (a *app) command() *cobra.Command {
 	flags.StringVar(&a.Home, "home", "", "the home `folder` (default $PEEP_HOME, else ~/.peep)")
 	flags.StringVar(&a.opts.Config, "config", "", "the config `file` (default peep.yaml in the home folder)")
 
-	a.Init, a.Run, a.Call = a.initCommand(), a.runCommand(), a.call
+	a.Init, a.Run, a.Call, a.Plugins = a.initCommand(), a.runCommand(), a.call, slices.Clone(a.opts.Plugins)
 	a.Root.AddCommand(a.Init, a.Run, a.askCommand(), a.chatCommand(), a.statusCommand(), a.doctorCommand(), a.tapeCommand(), versionCommand())
 	for _, p := range a.opts.Plugins {
 		if e, ok := p.(cli.Extender); ok {

@@ -9,6 +9,8 @@ import (
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
+
+	"example.com/peep/agent"
 )
 
 // Extender adds commands and flags.
@@ -26,6 +28,9 @@ type Program struct {
 	Init *cobra.Command // `peep init`
 	Run  *cobra.Command // `peep run`
 	Home string         // the home folder; set by the time that a command runs
+
+	// Plugins are those of this build, in the order in which their hooks are called.
+	Plugins []agent.Plugin
 
 	// Call runs an agent.Command in whichever process holds the tape: a running
 	// peep, or else this one. Its value is decoded into result, unless that is nil.

@@ -38,6 +38,7 @@ import (
 	"example.com/peep/channels/voice"
 	"example.com/peep/channels/web"
 	"example.com/peep/channels/wyoming"
+	"example.com/peep/cmd/plugin"
 	"example.com/peep/deploy"
 	"example.com/peep/firmware/update"
 	"example.com/peep/internal/lineup"
@@ -73,5 +74,8 @@ func builtIn() []agent.Plugin {
 
 		// Getting onto a board, and staying up to date there.
 		deploy.New(), update.New(),
+
+		// Extending it.
+		plugin.New(),
 	}
 }
