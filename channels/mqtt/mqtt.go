@@ -69,6 +69,7 @@ func (p *plugin) Setup(host *agent.Host) (err error) {
 		house.Discovery = prefix
 	}
 	agent.Provide(host, house)
+	agent.Provide[link.Seat](host, p.Seat)
 	p.Open(host, opts)
 	return nil
 }

@@ -116,6 +116,11 @@ func (c *connection) options() *paho.ClientOptions {
 }
 
 func (c *connection) handle(_ paho.Client, m paho.Message) {
+	if c.rider != nil && len(m.Payload()) <= maxRiderPayload {
+		if err := contain.Call("a rider", func() error { c.rider.Receive(m.Topic(), m.Payload(), m.Retained()); return nil }); err != nil {
+			c.warn("a message is lost", err)
+		}
+	}
 	// A retained message is an old one, and an empty one only clears such. The
 	// longest topics leave no room for the topic of an answer.
 	if m.Retained() || len(m.Payload()) == 0 || len(m.Topic()) > maxTopic {
@@ -132,6 +137,7 @@ func (c *connection) serve(ctx context.Context) error {
 	if err := c.await(c.client.Connect(), min(c.patience(), 10*time.Second)); err != nil {
 		return fmt.Errorf("%w: %w", ErrHandshake, err)
 	}
+	defer c.carry()()
 	if err := c.subscribe(); err != nil {
 		return err
 	}
@@ -158,8 +164,14 @@ func (c *connection) serve(ctx context.Context) error {
 
 func (c *connection) subscribe() error {
 	all, filters := slices.Concat(vitalFilters, otherFilters), map[string]byte{}
-	for _, filter := range all {
-		filters[c.prefix+filter] = 1
+	for i := range all {
+		all[i] = c.prefix + all[i]
+		filters[all[i]] = 1
+	}
+	if c.rider != nil {
+		for _, filter := range c.rider.Filters() {
+			all, filters[filter] = append(all, filter), 0
+		}
 	}
 	token := c.client.SubscribeMultiple(filters, nil)
 	if err := c.await(token, c.patience()); err != nil {
@@ -167,9 +179,9 @@ func (c *connection) subscribe() error {
 	}
 	granted := token.(*paho.SubscribeToken).Result()
 	for i, filter := range all {
-		if refused := RefusedFilter(c.prefix + filter); granted[c.prefix+filter] == subRefused && i < len(vitalFilters) {
+		if refused := RefusedFilter(filter); granted[filter] == subRefused && i < len(vitalFilters) {
 			return refused
-		} else if granted[c.prefix+filter] == subRefused {
+		} else if granted[filter] == subRefused {
 			c.host.Log.Warn("the broker " + refused.Error() + ": allow it in the broker's access list")
 		}
 	}

@@ -50,7 +50,8 @@ type Link struct {
 	outbox outbox
 	mail   mail
 	staged agent.Key[staged]
-	snubs  int // greetings in a row that ended a connection
+	rider  Rider // may be nil
+	snubs  int   // greetings in a row that ended a connection
 
 	inbox    chan job // in the order in which the kernel must see them
 	controls chan job
