@@ -1,4 +1,4 @@
-// Package notify lets the model send a message to another channel.
+// Package notify lets the model send a message to another channel, or another room.
 //
 // The message is the reply of a background turn in the target's session. So its
 // channel shows it as a notice, and an answer to it has its context.
@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"example.com/peep/agent"
+	"example.com/peep/internal/intercom"
 	"example.com/peep/internal/tool"
 )
 
@@ -22,7 +23,7 @@ const (
 	name   = "notify"
 	origin = name + "/message"
 
-	maxText      = 4000 // bytes
+	maxText      = intercom.MaxText
 	maxPerMinute = 10
 )
 
@@ -30,20 +31,30 @@ const (
 func New() agent.Plugin { return &plugin{} }
 
 type plugin struct {
-	host    *agent.Host
-	tools   []agent.Tool
-	running atomic.Bool
+	host           *agent.Host
+	alone, inHouse []agent.Tool // the one tool, as it is described without other rooms and with them
+	running        atomic.Bool
 
 	mu   sync.Mutex
 	sent []time.Time // within the last minute
 }
 
-func (*plugin) Name() string          { return name }
-func (p *plugin) Tools() []agent.Tool { return p.tools }
+func (*plugin) Name() string { return name }
+
+func (p *plugin) Tools() []agent.Tool {
+	if rooms, ok := agent.Lookup[intercom.Service](p.host); ok && rooms.Has(intercom.Everyone) {
+		return p.inHouse
+	}
+	return p.alone
+}
 
 func (p *plugin) Setup(host *agent.Host) error {
 	p.host = host
-	p.tools = []agent.Tool{tool.New("message", "Send text to another channel. Not for your reply.", agent.Household, p.send)}
+	p.alone = []agent.Tool{tool.New("message", "Send text to another channel. Not for your reply.", agent.Household, p.send)}
+	p.inHouse = []agent.Tool{tool.New("message", "Say text in another room, announce it, or send it to another channel. Not for your reply.", agent.Household,
+		func(ctx context.Context, call agent.Call, args houseArguments) (string, error) {
+			return p.send(ctx, call, arguments(args))
+		})}
 	return nil
 }
 
@@ -55,6 +66,12 @@ func (p *plugin) Channels() ([]agent.Channel, error) {
 
 type arguments struct {
 	To   string `help:"voice (aloud), term, or a peer like mqtt:ada" need:""`
+	Text string `need:""`
+}
+
+// houseArguments name no room, so that the request stays the same as boards come and go.
+type houseArguments struct {
+	To   string `help:"a room's name, everyone (all rooms), voice (this room), term, or a peer like mqtt:ada" need:""`
 	Text string `need:""`
 }
 
@@ -73,6 +90,9 @@ func (p *plugin) send(ctx context.Context, call agent.Call, args arguments) (str
 	}
 	if !p.allow() {
 		return "", fmt.Errorf("not sent: the limit is %d messages a minute: say it all in one, later", maxPerMinute)
+	}
+	if rooms, ok := agent.Lookup[intercom.Service](p.host); ok && to.Channel == elsewhere {
+		return rooms.Tell(ctx, to.Peer, args.Text, call.From.Channel == room.Channel && !call.From.Background)
 	}
 	// There is no waiting for the turn: it may be queued behind the caller's own.
 	_, err = p.host.Submit(context.WithoutCancel(ctx), agent.Message{

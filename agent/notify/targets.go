@@ -10,12 +10,16 @@ import (
 
 	"example.com/peep/agent"
 	"example.com/peep/channels"
+	"example.com/peep/internal/intercom"
 	"example.com/peep/internal/order"
 )
 
 const (
 	peerKey  = "peer/" // + channel:peer
 	maxPeers = 32
+	maxRooms = 40 // that an error lists
+
+	elsewhere = "room" // in place of a channel, for a target of the [intercom.Service]
 )
 
 // target is also the stored record of a peer.
@@ -76,7 +80,7 @@ func (p *plugin) canSpeak() bool {
 	return built && !slices.ContainsFunc(p.host.Status().Health, func(h agent.Health) bool { return h.Part == "speaker" && h.Condition != agent.OK })
 }
 
-// resolve takes a target's name, or else a peer's or a channel's if only one has it.
+// resolve takes a target's name, or else a peer's, a channel's or a room's if only one has it.
 func (p *plugin) resolve(to string) (target, error) {
 	known, err := p.peers()
 	if err != nil {
@@ -98,8 +102,27 @@ func (p *plugin) resolve(to string) (target, error) {
 		}
 		names = append(names, t.String())
 	}
+	if rooms, ok := agent.Lookup[intercom.Service](p.host); ok {
+		if room := strings.TrimPrefix(to, intercom.Prefix); rooms.Has(room) {
+			near = append(near, target{Channel: elsewhere, Peer: room})
+		}
+		names = append(names, roomTargets(rooms.Rooms())...)
+	}
 	if len(near) != 1 {
 		return target{}, fmt.Errorf("there is no one target %.40q: use one of %s", to, strings.Join(names, ", "))
 	}
 	return near[0], nil
+}
+
+func roomTargets(rooms []string) (names []string) {
+	for _, room := range rooms[:min(len(rooms), maxRooms)] {
+		names = append(names, intercom.Prefix+room)
+	}
+	if len(rooms) > maxRooms {
+		names = append(names, fmt.Sprintf("%d more rooms", len(rooms)-maxRooms))
+	}
+	if rooms != nil {
+		names = append(names, intercom.Everyone)
+	}
+	return names
 }

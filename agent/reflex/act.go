@@ -73,6 +73,8 @@ func (a *act) handler() (needs string, do func(context.Context) (string, error))
 		return "schedule", a.later
 	case family == "list":
 		return "list", a.keepList
+	case family == "tell":
+		return "message", a.tellRooms
 	case family == "time" || family == "date":
 		return "clock", a.tellTime
 	}

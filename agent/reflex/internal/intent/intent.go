@@ -29,7 +29,7 @@ func schema() grammar.Schema {
 	return grammar.Schema{
 		Intents: strings.Fields(`on off open close lock unlock halt player brightness color white position speed target volume
 			reading state later timer_start timer_cancel timer_pause timer_resume timer_add timer_subtract timer_status
-			alarm_set alarm_cancel alarm_status list_add list_remove list_done list_show list_clear time date stop nevermind`),
+			alarm_set alarm_cancel alarm_status list_add list_remove list_done list_show list_clear tell time date stop nevermind`),
 		Filled: strings.Fields(`device room floor list percent degrees kelvin hours minutes seconds hour minute clock label item command`),
 		Fixed: strings.Fields(`device room floor list kind class called scope all one both bare value plus change unit measure state ask
 			hours minutes seconds as hour minute before half night day label`),
