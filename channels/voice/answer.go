@@ -3,6 +3,7 @@ package voice
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"example.com/peep/agent"
 	"example.com/peep/internal/aloud"
@@ -65,11 +66,12 @@ func (g *guess) answer(text string) (asks bool, _ error) {
 	return lines.asks, nil
 }
 
-// report tells the health list how a request to a speech server went.
+// report tells the health list how a request to a speech server went. One that is off stays so.
 func report(ctx context.Context, host *agent.Host, part string, err error) {
+	off := func(h agent.Health) bool { return h.Part == part && h.Condition == agent.Off }
 	if err == nil {
 		host.Report(part, agent.OK, "")
-	} else if ctx.Err() == nil {
+	} else if ctx.Err() == nil && !slices.ContainsFunc(host.Status().Health, off) {
 		host.Report(part, agent.Failed, err.Error())
 	}
 }
