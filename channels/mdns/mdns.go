@@ -1,4 +1,5 @@
-// Package mdns answers to NAME.local on the local network, by RFC 6762.
+// Package mdns answers to NAME.local on the local network, by RFC 6762, and
+// announces a plugin's [lan.Service].
 //
 // Each interface is a link, which claims the name for itself and gives only its
 // own addresses. One goroutine owns them all. It wakes for a packet, for the

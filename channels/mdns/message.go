@@ -21,8 +21,9 @@ const (
 type heard struct {
 	dns.Header
 	questions []dns.Question
-	answers   []claim // in a query, those that the asker knows; in a response, its additional records too
-	proposed  []claim // by a probe
+	answers   []claim  // in a query, those that the asker knows; in a response, its additional records too
+	proposed  []claim  // by a probe
+	pointers  []string // the targets of PTR records that have half their life left
 }
 
 // claim is an A or AAAA record.
@@ -63,6 +64,10 @@ func parse(data []byte, host string) (h heard, err error) {
 			case errors.Is(err, dns.ErrSectionDone):
 			case err != nil || !ours(r.Name, r.Class):
 				err = section.skip()
+			case r.Type == dns.TypePTR && r.TTL >= usualTTL/2:
+				var body dns.PTRResource
+				body, err = p.PTRResource()
+				h.pointers = append(h.pointers, body.PTR.String())
 			default:
 				var body dns.UnknownResource // since AResource does not check the length
 				body, err = p.UnknownResource()

@@ -107,6 +107,7 @@ func (*listener) Name() string { return "listener" }
 func (l *listener) Setup(host *agent.Host) error {
 	l.host = host
 	agent.Provide(host, lan.Open{})
+	agent.Provide(host, lan.Service{Type: "_wyoming._tcp", Port: 10700})
 	return nil
 }
 
@@ -163,6 +164,24 @@ func TestAPhoneFindsTheBoard(t *testing.T) {
 	phone.expect("IPV4", "10.0.0.6")
 	rig.Check(t, stop())
 	phone.expect("IPV4", "Timeout reached")
+}
+
+func TestHomeAssistantsLibraryFindsTheService(t *testing.T) {
+	python := rig.Local("homeassistant", "bin", "python")
+	if _, err := os.Stat(python); err != nil {
+		rig.Missing(t, "Home Assistant", "make e2e")
+	}
+	if !isolated(t) {
+		return
+	}
+	joinWiFi(t)
+	stop, awaitHealth := startPeep(t)
+	awaitHealth(agent.OK, "10.0.0.5")
+	time.Sleep(3 * time.Second) // past the last announcement, so that it has to ask
+	found, _ := rig.Start(t, exec.Command("ip", "netns", "exec", "phone", python, filepath.Join(rig.Root(), "internal/e2e/testdata/browse.py")))
+	found.Await(t, "Added kitchen._wyoming._tcp.local. 10.0.0.5:10700")
+	rig.Check(t, stop())
+	found.Await(t, "Removed kitchen._wyoming._tcp.local.")
 }
 
 func TestAvahiOnTheSameBoardIsNoRival(t *testing.T) {

@@ -30,7 +30,9 @@ func (r *responder) receive(now time.Time, p packet) (setBack bool) {
 		return r.contest(now, l, h.answers)
 	case probe && !r.foreign(h.proposed).IsValid():
 	case l.holds():
-		r.answer(now, l, p, h)
+		if r.answer(now, l, p, h); r.service.Type != "" {
+			r.answerService(now, l, p)
+		}
 	case probe && !l.rival.IsValid() && outranks(h.proposed, l.addrs):
 		l.probeAt(now.Add(time.Second)) // by when the winner will defend it (§8.2)
 		return true
@@ -88,15 +90,21 @@ func (r *responder) answer(now time.Time, l *link, p packet, h heard) {
 	if !denies && !slices.ContainsFunc(l.addrs, wanted) {
 		return
 	}
+	r.reply(now, l, p, h, l.multicast, func(class dns.Class, ttl uint32) dns.Message {
+		return response(stamp(r.host, class, ttl), l.addrs, wanted, denies)
+	})
+}
 
+// reply sends an answer by the way that suits its asker, and keeps in sent when it went to each group.
+func (r *responder) reply(now time.Time, l *link, p packet, h heard, sent map[netip.AddrPort]time.Time, answer func(dns.Class, uint32) dns.Message) {
 	out := packet{index: l.index, remote: p.remote}
 	direct := !p.local.IsMulticast()
 	if direct {
 		out.local = p.local // an asker expects the answer from where it asked
 	}
-	m := response(stamp(r.host, dns.ClassINET|topBit, usualTTL), l.addrs, wanted, denies)
+	m := answer(dns.ClassINET|topBit, usualTTL)
 	to, near := group(p.remote.Addr()), l.onLink(p.remote.Addr())
-	since, gap := now.Sub(l.multicast[to]), time.Second // §6
+	since, gap := now.Sub(sent[to]), time.Second // §6
 	if len(h.proposed) > 0 {
 		gap = probeGap
 	}
@@ -104,7 +112,7 @@ func (r *responder) answer(now time.Time, l *link, p packet, h heard) {
 
 	switch {
 	case p.remote.Port() != port: // an ordinary resolver (§6.7)
-		m = response(stamp(r.host, dns.ClassINET, legacyTTL), l.addrs, wanted, denies)
+		m = answer(dns.ClassINET, legacyTTL)
 		m.Questions = h.questions
 		fallthrough
 	case direct, alone && near && since < usualTTL/4*time.Second: // after that, all caches could do with it (§5.4)
@@ -112,7 +120,7 @@ func (r *responder) answer(now time.Time, l *link, p packet, h heard) {
 			r.send(m, out)
 		}
 	case since >= gap:
-		l.multicast[to] = now
+		sent[to] = now
 		r.send(m, packet{index: l.index, remote: to})
 	}
 }

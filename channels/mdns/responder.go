@@ -11,6 +11,7 @@ import (
 	dns "golang.org/x/net/dns/dnsmessage"
 
 	"example.com/peep/agent"
+	"example.com/peep/internal/lan"
 	"example.com/peep/internal/order"
 )
 
@@ -32,11 +33,12 @@ type wire interface {
 
 // responder is the protocol, with no clock or goroutine of its own.
 type responder struct {
-	host  string // such as "kitchen.local"
-	wire  wire
-	links []*link
-	own   []netip.Addr
-	past  []netip.Addr // own, before its last change: a packet of ours may still be on its way back
+	host    string // such as "kitchen.local"
+	service lan.Service
+	wire    wire
+	links   []*link
+	own     []netip.Addr
+	past    []netip.Addr // own, before its last change: a packet of ours may still be on its way back
 }
 
 // link is the claim to the name on one interface.
@@ -48,6 +50,7 @@ type link struct {
 	fault error
 
 	multicast map[netip.AddrPort]time.Time // when the records last went to each group
+	offered   map[netip.AddrPort]time.Time // the same for the service's
 	second    time.Time                    // the start of the one in which…
 	unicasts  int                          // …this many answers went to single askers
 }
@@ -76,7 +79,7 @@ func (r *responder) update(now time.Time, n network) {
 	}
 	for _, i := range n.interfaces {
 		if !slices.ContainsFunc(links, func(l *link) bool { return l.index == i.index }) {
-			l := &link{iface: i, fault: r.wire.join(i.index), multicast: map[netip.AddrPort]time.Time{}}
+			l := &link{iface: i, fault: r.wire.join(i.index), multicast: map[netip.AddrPort]time.Time{}, offered: map[netip.AddrPort]time.Time{}}
 			if links = append(links, l); l.fault == nil {
 				l.probeAt(now)
 			}
@@ -90,7 +93,11 @@ func (r *responder) update(now time.Time, n network) {
 func (r *responder) goodbye(l *link, stay []netip.Addr) {
 	gone := slices.DeleteFunc(slices.Clone(l.addrs), func(a netip.Addr) bool { return slices.Contains(stay, a) })
 	if l.holds() && len(gone) > 0 {
-		r.broadcast(l, dns.Message{Header: dns.Header{Response: true, Authoritative: true}, Answers: records(stamp(r.host, dns.ClassINET, 0), gone)})
+		lapsed := records(stamp(r.host, dns.ClassINET, 0), gone)
+		if len(stay) == 0 {
+			lapsed = append(lapsed, r.offer(dns.ClassINET, 0)...)
+		}
+		r.broadcast(l, dns.Message{Header: dns.Header{Response: true, Authoritative: true}, Answers: lapsed})
 	}
 }
 
@@ -115,9 +122,11 @@ func (r *responder) step(now time.Time, l *link) {
 		l.due = now.Add(probeGap)
 		return
 	}
-	r.broadcast(l, response(stamp(r.host, dns.ClassINET|topBit, usualTTL), l.addrs, func(netip.Addr) bool { return true }, false))
+	m := response(stamp(r.host, dns.ClassINET|topBit, usualTTL), l.addrs, func(netip.Addr) bool { return true }, false)
+	m.Answers = append(m.Answers, r.offer(dns.ClassINET|topBit, usualTTL)...)
+	r.broadcast(l, m)
 	for _, to := range l.groups() {
-		l.multicast[to] = now
+		l.multicast[to], l.offered[to] = now, now
 	}
 	if l.rival, l.due = (netip.Addr{}), (time.Time{}); l.sent < probes+announcements {
 		l.due = now.Add(time.Second << (l.sent - probes - 1))

@@ -11,6 +11,7 @@ import (
 	dns "golang.org/x/net/dns/dnsmessage"
 
 	"example.com/peep/agent"
+	"example.com/peep/internal/lan"
 	"example.com/peep/internal/rig"
 )
 
@@ -40,6 +41,12 @@ func (b *bench) send(p packet) {
 				text = netip.AddrFrom4(body.A).String()
 			case *dns.AAAAResource:
 				text = netip.AddrFrom16(body.AAAA).String()
+			case *dns.PTRResource:
+				text = body.PTR.String()
+			case *dns.SRVResource:
+				text = fmt.Sprint(body.Target, ":", body.Port)
+			case *dns.TXTResource:
+				text = "TXT"
 			case *dns.UnknownResource:
 				text = fmt.Sprintf("NSEC%x", bytes.TrimPrefix(body.Data, []byte("\x07kitchen\x05local\x00")))
 			}
@@ -162,6 +169,36 @@ func TestALinksLife(t *testing.T) {
 	b.lines = nil
 	b.has()
 	b.expect("1>224.0.0.251:5353 10.0.0.6/0")
+}
+
+func TestAServicesLife(t *testing.T) {
+	const (
+		instance = "kitchen._wyoming._tcp.local"
+		offer    = " " + instance + "./120 kitchen.local.:10700/120! TXT/120!"
+		answer   = "1>224.0.0.251:5353" + offer + " +10.0.0.5/120! +NSEC000140/120!"
+	)
+	b := newBench(t)
+	b.service = lan.Service{Type: "_wyoming._tcp", Port: 10700}
+	b.has(ours)
+	b.pass(time.Hour)
+	rig.Equal(t, b.lines[len(b.lines)-1], "1>224.0.0.251:5353 10.0.0.5/120!"+offer+" +NSEC000140/120!")
+	b.lines = nil
+
+	browse := query("_wyoming._tcp.local", dns.TypePTR, 0)
+	knowing := browse
+	knowing.Answers = b.offer(dns.ClassINET, usualTTL)[:1]
+	b.hear(phone, knowing)
+	b.hear(phone, query("_http._tcp.local", dns.TypePTR, 0))
+	b.hear(phone, query("hall._wyoming._tcp.local", dns.TypeSRV, 0))
+	b.expect()
+	b.hear(phone, query("kitchen.local", dns.TypeA, 0))
+	b.hear(phone, browse)
+	b.hear(phone, browse) // too soon
+	b.pass(time.Second)
+	b.hear(phone, query(instance, dns.TypeSRV, 0))
+	b.expect(announced, answer, answer)
+	b.has()
+	b.expect("1>224.0.0.251:5353 10.0.0.5/0 " + instance + "./0 kitchen.local.:10700/0 TXT/0")
 }
 
 func TestAnswers(t *testing.T) {

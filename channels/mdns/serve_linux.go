@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"example.com/peep/agent"
 	"example.com/peep/internal/contain"
 	"example.com/peep/internal/lan"
 )
@@ -36,6 +37,7 @@ func (p *plugin) serve(ctx context.Context) error {
 	}
 
 	r := &responder{host: lan.Hostname(p.host.Device.Name), wire: sockets}
+	r.service, _ = agent.Lookup[lan.Service](p.host)
 	defer r.update(time.Now(), network{}) // which says goodbye on every link
 	return p.run(ctx, r, changed, packets)
 }

@@ -17,6 +17,7 @@ import (
 	"example.com/peep/internal/aloud"
 	"example.com/peep/internal/lan"
 	"example.com/peep/internal/limits"
+	"example.com/peep/internal/remote"
 	"example.com/peep/internal/wyoming"
 	"example.com/peep/tape"
 )
@@ -66,6 +67,11 @@ func (p *plugin) Setup(host *agent.Host) (err error) {
 		return errors.New("a satellite needs the voice plugin: list that ahead of wyoming")
 	}
 	p.host = host
+	for _, h := range host.Status().Health {
+		if _, hasModel := agent.Lookup[remote.Server](host); h.Part == "model" && !hasModel {
+			host.Report(h.Part, agent.Off, h.Detail) // a satellite can do without, and its face should show no fault
+		}
+	}
 	// Home Assistant would keep none of a child's limits, so it never hears one.
 	p.seat = seat{host: host, child: limits.Reined(host, room), changed: make(chan struct{})}
 	p.timers = timers{host: host, grace: p.waits.timer, running: map[string]*time.Timer{}, due: make(chan struct{}, 1)}
@@ -75,6 +81,7 @@ func (p *plugin) Setup(host *agent.Host) (err error) {
 	}
 	if p.door.public() {
 		agent.Provide(host, lan.Open{})
+		agent.Provide(host, lan.Service{Type: "_wyoming._tcp", Port: p.door.port})
 	}
 	return nil
 }

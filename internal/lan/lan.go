@@ -24,6 +24,11 @@ type (
 	Board struct{}
 	// Open is a service whose presence says that peep listens beyond loopback.
 	Open struct{}
+	// Service is a service that asks for a port to be announced by mDNS.
+	Service struct {
+		Type string // such as "_wyoming._tcp"
+		Port uint16
+	}
 	// Pairing is the event of a QR code to show, without its margin. An empty one takes it down.
 	Pairing struct {
 		Modules [][]bool // true is dark
