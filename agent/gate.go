@@ -18,7 +18,8 @@ type Ticket struct {
 // Wait returns the reply, once the turn is on the tape and dispatched.
 func (t *Ticket) Wait() (string, error) {
 	<-t.done
-	return t.turn.Reply, t.turn.Err
+	turn := t.turn.live()
+	return turn.Reply, turn.Err
 }
 
 // Confirm lets an unconfirmed turn act. Before it returns it makes the writes

@@ -12,8 +12,8 @@ package agent
 import (
 	"context"
 	"errors"
-	"fmt"
-	"log/slog"
+	"reflect"
+	"time"
 
 	"example.com/peep/internal/contain"
 	"example.com/peep/tape"
@@ -29,8 +29,11 @@ import (
 //     chain and what it leads to. So a guard that fails denies.
 //   - All: each runs, and an error is only logged.
 //
-// Under every rule a panic counts as an error.
+// Under every rule a panic counts as an error, and so does a hang.
 type Plugin interface{ Name() string }
+
+// Patient is a plugin whose hooks may rightly take more than a minute, as when a guard asks a person.
+type Patient interface{ Patience() time.Duration }
 
 // ErrPass leaves the answer to the next plugin.
 var ErrPass = errors.New("no plugin answered")
@@ -117,7 +120,8 @@ type (
 		AfterModel(context.Context, *Turn, Response, error) error
 	}
 
-	// ToolProvider is asked at each use, so its tools may come and go. Chain.
+	// ToolProvider is asked at each use, so its tools may come and go. Chain at
+	// start-up; later, a plugin that fails here loses only its own tools.
 	ToolProvider interface{ Tools() []Tool }
 	// ToolGuard may edit a call's arguments, or deny it with an error. Chain.
 	ToolGuard interface {
@@ -129,34 +133,65 @@ type (
 	}
 )
 
-func first[H any](plugins []Plugin, call func(H) error) error {
-	for _, p := range plugins {
-		if hook, ok := p.(H); ok {
-			if err := contain.Call(p.Name(), func() error { return call(hook) }); !errors.Is(err, ErrPass) {
-				return err
-			}
+// How long a hook may go without returning, saying something, or calling a tool or the model.
+const (
+	hookLimit = time.Minute
+	longLimit = 15 * time.Minute // for those that wait on a model, a reader or a speaker
+)
+
+func limitOf(hook any, t *Turn, p Plugin) time.Duration {
+	limit := hookLimit
+	switch hook.(type) {
+	case *StoreProvider, *Runner, *Model:
+		limit = longLimit
+	case *Dispatcher:
+		if t.Message.Background {
+			limit = longLimit
+		}
+	}
+	if patient, ok := p.(Patient); ok {
+		return max(limit, patient.Patience())
+	}
+	return limit
+}
+
+// invoke calls p's hook, or returns absent if it has none.
+func invoke[H any](t *Turn, p Plugin, call func(H, *Turn) error, absent error) error {
+	hook, ok := p.(H)
+	if !ok {
+		return absent
+	}
+	at := contain.Site{Plugin: p.Name(), Hook: reflect.TypeFor[H]().Name()}
+	return t.watch.Call(at, limitOf((*H)(nil), t, p), func() error { return call(hook, t) })
+}
+
+func first[H any](t *Turn, call func(H, *Turn) error) error {
+	for _, p := range t.kernel.opts.Plugins {
+		if err := invoke(t, p, call, ErrPass); !errors.Is(err, ErrPass) {
+			return err
 		}
 	}
 	return ErrPass
 }
 
-func chain[H any](plugins []Plugin, call func(H) error) error {
-	for _, p := range plugins {
-		if hook, ok := p.(H); ok {
-			if err := contain.Call(p.Name(), func() error { return call(hook) }); err != nil {
-				return err
-			}
+func chain[H any](t *Turn, call func(H, *Turn) error) error {
+	for _, p := range t.kernel.opts.Plugins {
+		if err := invoke(t, p, call, nil); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-func all[H any](plugins []Plugin, log *slog.Logger, call func(H) error) {
-	for _, p := range plugins {
-		if hook, ok := p.(H); ok {
-			if err := contain.Call(p.Name(), func() error { return call(hook) }); err != nil {
-				log.Error("hook failed", "plugin", p.Name(), "hook", fmt.Sprintf("%T", new(H))[1:], "err", err)
+// all returns the turn to go on with: see [Turn.live].
+func all[H any](t *Turn, call func(H, *Turn) error) *Turn {
+	for _, p := range t.kernel.opts.Plugins {
+		if err := invoke(t, p, call, nil); err != nil {
+			t.kernel.opts.Log.Error("hook failed", "plugin", p.Name(), "hook", reflect.TypeFor[H]().String(), "err", err)
+			if errors.Is(err, contain.ErrHung) {
+				t = t.live()
 			}
 		}
 	}
+	return t
 }

@@ -3,13 +3,12 @@ package agent
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"log/slog"
-	"slices"
 	"sync"
 	"time"
 
+	"example.com/peep/internal/contain"
+	"example.com/peep/internal/lanes"
 	"example.com/peep/tape"
 )
 
@@ -38,18 +37,24 @@ type Options struct {
 // Kernel runs turns through the plugins' hooks.
 type Kernel struct {
 	opts     Options
-	lanes    lanes
+	lanes    lanes.Queue
 	bus      bus
+	ward     contain.Ward
+	tooling  contain.Names
 	services sync.Map // reflect.Type → the service
 }
 
 // OpenStore asks the plugins for a tape store. It returns [ErrPass] if none has one.
-func OpenStore(plugins []Plugin, home string) (store tape.Store, err error) {
-	err = first(plugins, func(h StoreProvider) (err error) {
+func OpenStore(plugins []Plugin, home string) (tape.Store, error) {
+	var store tape.Store
+	k := &Kernel{opts: Options{Plugins: plugins}}
+	if err := first(k.outside(context.Background()), func(h StoreProvider, _ *Turn) (err error) {
 		store, err = h.OpenStore(home)
 		return err
-	})
-	return store, err
+	}); err != nil {
+		return nil, err
+	}
+	return store, nil
 }
 
 // New makes a kernel and sets its plugins up.
@@ -59,24 +64,33 @@ func New(opts Options) (*Kernel, error) {
 	if opts.Now == nil {
 		opts.Now = time.Now
 	}
-	if err := unique("plugin", opts.Plugins, Plugin.Name); err != nil {
+	if err := contain.Unique(opts.Plugins); err != nil {
 		return nil, err
 	}
-	k := &Kernel{opts: opts}
+	k := &Kernel{opts: opts, tooling: contain.Names{Kind: "tool"}}
 	k.bus.held = map[Phase]int{}
 	k.bus.status = Status{Phase: Idle, Mood: "neutral", Health: []Health{}, Version: opts.Device.Version}
-	for _, p := range opts.Plugins {
-		if err := chain([]Plugin{p}, func(h Setupper) error { return h.Setup(k.Host(p.Name())) }); err != nil {
-			return nil, err
-		}
+	k.ward.Report = k.blame
+	Provide(k.Host("peep"), &k.ward)
+	if err := chain(k.outside(context.Background()), func(h Setupper, _ *Turn) error { return h.Setup(k.Host(h.(Plugin).Name())) }); err != nil {
+		return nil, err
 	}
 	_, err := k.tools()
 	return k, err
 }
 
+// blame has a line of its own in the health list, so that it hides nothing that the plugin reports.
+func (k *Kernel) blame(plugin, faults string) {
+	condition := Failed
+	if faults == "" {
+		condition = OK
+	}
+	k.Host(plugin).Report("plugin "+plugin, condition, faults)
+}
+
 // Close refuses new messages and waits for the turns under way. To hurry them,
 // first cancel the contexts that they were submitted with.
-func (k *Kernel) Close() { k.lanes.close() }
+func (k *Kernel) Close() { k.lanes.Close() }
 
 // Channel is a long-lived service. If Run fails or panics it is started again
 // after a pause; if it returns nil it is done. Its health is listed under Name.
@@ -104,22 +118,18 @@ func (k *Kernel) Commands() ([]Command, error) {
 	return gather(k, "command", provide, func(c Command) string { return c.Name })
 }
 
-func gather[H, T any](k *Kernel, what string, provide func(H) ([]T, error), name func(T) string) (found []T, err error) {
-	err = chain(k.opts.Plugins, func(h H) error {
+func gather[H, T any](k *Kernel, kind string, provide func(H) ([]T, error), name func(T) string) ([]T, error) {
+	var found []T
+	names := &contain.Names{Kind: kind}
+	if err := chain(k.outside(context.Background()), func(h H, _ *Turn) error {
 		more, err := provide(h)
+		more, taken := contain.Claim(names, any(h).(Plugin).Name(), more, name)
 		found = append(found, more...)
-		return err
-	})
-	return found, errors.Join(err, unique(what, found, name))
-}
-
-func unique[T any](what string, list []T, name func(T) string) error {
-	for i, item := range list {
-		if slices.ContainsFunc(list[:i], func(other T) bool { return name(other) == name(item) }) {
-			return fmt.Errorf("there are two %ss named %q: rename one or leave it out of the build", what, name(item))
-		}
+		return cmp.Or(err, taken)
+	}); err != nil {
+		return nil, err
 	}
-	return nil
+	return found, nil
 }
 
 func (k *Kernel) now() time.Time { return k.opts.Now().In(k.opts.Device.Zone) }

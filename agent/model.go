@@ -44,15 +44,14 @@ type Response struct {
 // Complete puts a request to the model, between the hooks that guard and
 // observe it. The text goes to say as it comes; pass [Turn.Say] to make it the reply.
 func (t *Turn) Complete(ctx context.Context, req Request, say func(string)) (resp Response, err error) {
-	opts := t.kernel.opts
-	if err := chain(opts.Plugins, func(h ModelGuard) error { return h.BeforeModel(ctx, t, &req) }); err != nil {
+	if err := chain(t, func(h ModelGuard, t *Turn) error { return h.BeforeModel(ctx, t, &req) }); err != nil {
 		return resp, err
 	}
-	err = first(opts.Plugins, func(h Model) (err error) {
+	err = first(t, func(h Model, _ *Turn) (err error) {
 		resp, err = h.Complete(ctx, req, say)
 		return err
 	})
 	t.answer = resp
-	all(opts.Plugins, opts.Log, func(h ModelObserver) error { return h.AfterModel(ctx, t, resp, err) })
+	all(t, func(h ModelObserver, t *Turn) error { return h.AfterModel(ctx, t, resp, err) })
 	return resp, err
 }

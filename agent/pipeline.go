@@ -6,7 +6,6 @@ import (
 	"errors"
 	"strings"
 
-	"example.com/peep/internal/tags"
 	"example.com/peep/tape"
 )
 
@@ -18,10 +17,11 @@ func (h *Host) Submit(ctx context.Context, msg Message) (*Ticket, error) {
 	if err := k.admit(ctx, &msg); err != nil {
 		return nil, err
 	}
-	t := k.newTurn(msg)
-	ctx, t.Cancel = context.WithCancelCause(ctx)
-	all(k.opts.Plugins, h.Log, func(h Steerer) error { return h.Steer(ctx, t) })
-	place, err := k.lanes.join(msg.Session, msg.Background)
+	ctx, cancel := context.WithCancelCause(ctx)
+	t := k.newTurn(ctx, msg)
+	t.Cancel = cancel
+	t = all(t, func(h Steerer, t *Turn) error { return h.Steer(ctx, t) })
+	place, err := k.lanes.Join(msg.Session, msg.Background)
 	if err != nil {
 		t.Cancel(err)
 		return nil, err
@@ -29,9 +29,9 @@ func (h *Host) Submit(ctx context.Context, msg Message) (*Ticket, error) {
 	ticket := &Ticket{turn: t, done: make(chan struct{})}
 	go func() {
 		defer close(ticket.done)
-		defer k.lanes.leave(place)
+		defer k.lanes.Leave(place)
 		defer t.Cancel(nil)
-		if t.Err = place.wait(ctx); t.Err == nil {
+		if t.Err = place.Wait(ctx); t.Err == nil {
 			k.run(ctx, t)
 		}
 	}()
@@ -49,9 +49,9 @@ func (h *Host) Ask(ctx context.Context, msg Message) (string, error) {
 
 // Deliver dispatches text as a background reply to msg, with nothing on the tape.
 func (h *Host) Deliver(ctx context.Context, msg Message, text string) {
-	t := h.kernel.newTurn(msg)
+	t := h.kernel.newTurn(ctx, msg)
 	t.Reply, t.Message.Background = text, true
-	all(h.kernel.opts.Plugins, h.Log, func(h Dispatcher) error { return h.Dispatch(ctx, t) })
+	all(t, func(h Dispatcher, t *Turn) error { return h.Dispatch(ctx, t) })
 }
 
 func (k *Kernel) admit(ctx context.Context, msg *Message) error {
@@ -59,11 +59,11 @@ func (k *Kernel) admit(ctx context.Context, msg *Message) error {
 	if err := msg.validate(); err != nil {
 		return err
 	}
-	if err := chain(k.opts.Plugins, func(h Admitter) error { return h.Admit(ctx, msg) }); err != nil {
+	if err := chain(k.outside(ctx), func(h Admitter, _ *Turn) error { return h.Admit(ctx, msg) }); err != nil {
 		return err
 	}
 	if msg.Session == "" {
-		err := first(k.opts.Plugins, func(h SessionResolver) (err error) {
+		err := first(k.outside(ctx), func(h SessionResolver, _ *Turn) (err error) {
 			msg.Session, err = h.ResolveSession(ctx, *msg)
 			return err
 		})
@@ -76,13 +76,18 @@ func (k *Kernel) admit(ctx context.Context, msg *Message) error {
 	return msg.Session.Validate()
 }
 
-func (k *Kernel) newTurn(msg Message) *Turn {
-	t := &Turn{ID: strings.ToLower(rand.Text()[:12]), Message: msg, kernel: k, gate: gate{decided: make(chan struct{})}, state: map[any]any{}}
+func (k *Kernel) newTurn(ctx context.Context, msg Message) *Turn {
+	t := &Turn{ID: strings.ToLower(rand.Text()[:12]), Message: msg, kernel: k, gate: &gate{decided: make(chan struct{})}, watcher: k.ward.Watch(ctx), state: map[any]any{}}
 	if !msg.Unconfirmed {
 		t.gate.decide(true)
 	}
-	t.filter = tags.Filter{Text: t.said, Mood: func(name string) { t.emit(Mood(name)) }}
+	t.arm(k.ward.Watch(ctx))
 	return t
+}
+
+// outside stands in for the turn of hooks that have none.
+func (k *Kernel) outside(ctx context.Context) *Turn {
+	return &Turn{kernel: k, watch: k.ward.Watch(ctx)}
 }
 
 // run is one turn.
@@ -91,7 +96,8 @@ func (k *Kernel) run(ctx context.Context, t *Turn) {
 	if !t.Message.Background {
 		t.gate.pass(func() { leave = k.Host("peep").Enter(Thinking) })
 	}
-	if err := k.answer(ctx, t); !errors.Is(err, ErrDone) {
+	err := k.answer(ctx, t)
+	if t = t.live(); !errors.Is(err, ErrDone) {
 		t.Err = err
 	}
 	if !t.gate.wait(ctx) {
@@ -107,26 +113,27 @@ func (k *Kernel) answer(ctx context.Context, t *Turn) (err error) {
 	if t.Prompt.History, err = tape.Context(k.opts.Store, t.Message.Session); err != nil {
 		return err
 	}
-	if err := chain(k.opts.Plugins, func(h StateLoader) error { return h.LoadState(ctx, t) }); err != nil {
+	if err := chain(t, func(h StateLoader, t *Turn) error { return h.LoadState(ctx, t) }); err != nil {
 		return err
 	}
 	if err := t.Commit(); err != nil {
 		return err
 	}
 	t.emit(Accepted{t.ID})
-	if err := chain(k.opts.Plugins, func(h PromptBuilder) error { return h.BuildPrompt(ctx, t) }); err != nil {
+	if err := chain(t, func(h PromptBuilder, t *Turn) error { return h.BuildPrompt(ctx, t) }); err != nil {
 		return err
 	}
-	return first(k.opts.Plugins, func(h Runner) error { return h.RunModel(ctx, t) })
+	return first(t, func(h Runner, t *Turn) error { return h.RunModel(ctx, t) })
 }
 
 func (k *Kernel) finish(ctx context.Context, t *Turn) {
-	plugins, log := k.opts.Plugins, k.opts.Log
 	t.Record() // what was said last
 	t.Reply = strings.TrimSpace(t.Reply)
-	all(plugins, log, func(h StateSaver) error { return h.SaveState(ctx, t) })
+	t = all(t, func(h StateSaver, t *Turn) error { return h.SaveState(ctx, t) })
 	if t.Err == nil {
-		t.Err = chain(plugins, func(h Renderer) error { return h.Render(ctx, t) })
+		err := chain(t, func(h Renderer, t *Turn) error { return h.Render(ctx, t) })
+		t = t.live()
+		t.Err = err
 	}
 	if t.Err != nil {
 		t.Record(tape.Entry{Kind: tape.Event, Name: "error", Text: t.Err.Error()})
@@ -136,7 +143,7 @@ func (k *Kernel) finish(ctx context.Context, t *Turn) {
 	}
 	if t.Err != nil {
 		t.Reply = ""
-		all(plugins, log, func(h ErrorObserver) error { return h.OnError(ctx, t) })
+		t = all(t, func(h ErrorObserver, t *Turn) error { return h.OnError(ctx, t) })
 	}
-	all(plugins, log, func(h Dispatcher) error { return h.Dispatch(ctx, t) })
+	all(t, func(h Dispatcher, t *Turn) error { return h.Dispatch(ctx, t) })
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -44,14 +45,20 @@ type Result struct {
 	Failed bool
 }
 
-func (k *Kernel) tools() ([]Tool, error) {
-	provide := func(h ToolProvider) ([]Tool, error) { return h.Tools(), nil }
-	return gather(k, "tool", provide, func(t Tool) string { return t.Name })
+// tools gives all that can be had, and the faults of the plugins that are to blame for the rest.
+func (k *Kernel) tools() (tools []Tool, faults error) {
+	for _, p := range k.opts.Plugins {
+		if h, ok := p.(ToolProvider); ok {
+			more, err := contain.Offer(&k.ward, &k.tooling, contain.Site{Plugin: p.Name(), Hook: "ToolProvider"}, h.Tools, func(t Tool) string { return t.Name })
+			tools, faults = append(tools, more...), errors.Join(faults, err)
+		}
+	}
+	return tools, faults
 }
 
 // Tools are those that the message's level allows.
-func (t *Turn) Tools() ([]Tool, error) {
-	tools, err := t.kernel.tools()
+func (t *Turn) Tools() (tools []Tool, err error) {
+	err = t.watch.Pause(func() { tools, _ = t.kernel.tools() }) // the health list has the faults
 	return slices.DeleteFunc(tools, func(tool Tool) bool { return cmp.Or(tool.Level, Owner) > t.Message.Level }), err
 }
 
@@ -68,7 +75,7 @@ func (t *Turn) Call(ctx context.Context, call Call) Result {
 	if result.Text, err = t.use(ctx, &call); err != nil {
 		result = Result{err.Error(), true}
 	}
-	if err := chain(t.kernel.opts.Plugins, func(h ToolFilter) error { return h.AfterTool(ctx, t, call, &result) }); err != nil {
+	if err := chain(t, func(h ToolFilter, t *Turn) error { return h.AfterTool(ctx, t, call, &result) }); err != nil {
 		result = Result{"the result was withheld: " + err.Error(), true}
 	}
 	if len(result.Text) > maxResult {
@@ -78,7 +85,7 @@ func (t *Turn) Call(ctx context.Context, call Call) Result {
 	return result
 }
 
-func (t *Turn) use(ctx context.Context, call *Call) (string, error) {
+func (t *Turn) use(ctx context.Context, call *Call) (text string, _ error) {
 	tools, err := t.Tools()
 	if err != nil {
 		return "", err
@@ -90,12 +97,12 @@ func (t *Turn) use(ctx context.Context, call *Call) (string, error) {
 	if !json.Valid([]byte(call.Args)) {
 		return "", fmt.Errorf("the arguments are not valid JSON: call %s again with an object", call.Name)
 	}
-	tool := tools[i]
+	tool, owner := tools[i], t.kernel.tooling.Owner(call.Name)
 	if tool.Risk != nil {
-		err = contain.Call(tool.Name, func() error { call.Risk = tool.Risk(*call); return nil })
+		err = t.watch.Call(contain.Site{Plugin: owner, Hook: "the Risk of " + tool.Name}, hookLimit, func() error { call.Risk = tool.Risk(*call); return nil })
 	}
 	if err == nil {
-		err = chain(t.kernel.opts.Plugins, func(h ToolGuard) error { return h.BeforeTool(ctx, t, call) })
+		err = chain(t, func(h ToolGuard, t *Turn) error { return h.BeforeTool(ctx, t, call) })
 	}
 	if err == nil && call.Risk != "" {
 		err = fmt.Errorf("it needs a yes to %s, and this build cannot ask for one", call.Risk)
@@ -104,5 +111,9 @@ func (t *Turn) use(ctx context.Context, call *Call) (string, error) {
 		return "", fmt.Errorf("not run: %w", err)
 	}
 	allowed := *call
-	return contain.Within(ctx, tool.Name, toolTimeout, func(ctx context.Context) (string, error) { return tool.Run(ctx, allowed) })
+	run := func(ctx context.Context) (string, error) { return tool.Run(ctx, allowed) }
+	lost := t.watch.Pause(func() {
+		text, err = t.kernel.ward.Within(ctx, contain.Site{Plugin: owner, Hook: tool.Name}, toolTimeout, run)
+	})
+	return text, cmp.Or(lost, err)
 }

@@ -1,7 +1,9 @@
 package agent
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -20,13 +22,32 @@ type Turn struct {
 	Cancel  context.CancelCauseFunc // ends the turn; safe from any goroutine
 
 	kernel  *Kernel
-	gate    gate
+	gate    *gate
+	watch   *contain.Watch // times the hooks
+	watcher *contain.Watch // times Message.Watch
+	spare   *Turn          // as it was before the hook that is running
 	state   map[any]any
 	filter  tags.Filter
 	unsaved string       // said, and not yet recorded
 	answer  Response     // the model's last, until it is recorded
 	entries []tape.Entry // recorded by this turn
 	staged  tape.Batch   // recorded, and not yet committed
+}
+
+// arm readies a turn for hooks. A spare shares nothing with it that either can change.
+func (t *Turn) arm(w *contain.Watch) {
+	t.watch, t.spare, t.Prompt = w, new(Turn), Prompt{}
+	t.filter = tags.Filter{Text: t.said, Mood: func(name string) { t.emit(Mood(name)) }}
+	t.entries, t.staged.Entries, t.staged.Records = slices.Clip(t.entries), slices.Clip(t.staged.Entries), slices.Clip(t.staged.Records)
+	w.Keep, w.Resume = func() { *t.spare = *t }, t.spare.arm
+}
+
+// live is t, or its spare if a hook hung. That hook keeps t, with which it can no longer act.
+func (t *Turn) live() *Turn {
+	for t.watch.Lost() {
+		t = t.spare
+	}
+	return t
 }
 
 // Say adds to the reply and streams it. <think> blocks and mood tags are taken
@@ -67,37 +88,38 @@ func (t *Turn) Entries() []tape.Entry { return slices.Clone(t.entries) }
 
 // Commit puts what is staged on the tape: at once, or for an unconfirmed turn
 // when it is confirmed. A failure cancels the turn.
-func (t *Turn) Commit() error {
-	batch, failed := t.staged, make(chan error, 1)
-	t.staged = tape.Batch{}
-	t.gate.pass(func() {
-		if err := t.kernel.opts.Store.Commit(batch); err != nil {
-			t.Cancel(err)
-			failed <- err
+func (t *Turn) Commit() (err error) {
+	lost := t.watch.Pause(func() {
+		batch, failed := t.staged, make(chan error, 1)
+		t.gate.pass(func() {
+			if err := t.kernel.opts.Store.Commit(batch); err != nil {
+				t.Cancel(err)
+				failed <- err
+			}
+		})
+		select {
+		case err = <-failed: // it stays staged, and the turn's last commit tries again
+		default:
+			t.staged = tape.Batch{}
 		}
 	})
-	select {
-	case err := <-failed:
-		t.staged = batch // the turn's last commit tries again
-		return err
-	default:
-		return nil
-	}
+	return cmp.Or(lost, err)
 }
 
 func (t *Turn) emit(e Event) {
-	watch, paced := t.Message.Watch, t.Message.Paced
-	t.gate.pass(func() {
+	watch, paced, at := t.Message.Watch, t.Message.Paced, contain.Site{Plugin: t.Message.Channel, Hook: "Message.Watch"}
+	send := func() {
 		if _, mood := e.(Mood); !mood || !paced {
 			t.kernel.bus.publish(e)
 		}
 		if watch == nil {
 			return
 		}
-		if err := contain.Call("a turn's watcher", func() error { watch(e); return nil }); err != nil {
+		if err := t.watcher.Call(at, longLimit, func() error { watch(e); return nil }); err != nil {
 			t.Cancel(err)
 		}
-	})
+	}
+	_ = t.watch.Pause(func() { t.gate.pass(send) }) // a hook that was left behind is not heard
 }
 
 // Key holds a plugin's state in a turn. Each key is a slot of its own, which
@@ -111,4 +133,7 @@ func (k *Key[T]) Get(t *Turn) T {
 }
 
 // Set stores a value for the rest of the turn.
-func (k *Key[T]) Set(t *Turn, v T) { t.state[k] = v }
+func (k *Key[T]) Set(t *Turn, v T) {
+	t.state = maps.Clone(t.state) // the spare has the old map
+	t.state[k] = v
+}

@@ -1,4 +1,4 @@
-// Package contain keeps one part's panic from ending the program.
+// Package contain keeps one part's panic, hang or choice of a name from harming the others.
 package contain
 
 import (
