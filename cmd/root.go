@@ -22,6 +22,7 @@ import (
 	"example.com/peep/firmware"
 	"example.com/peep/internal/console"
 	"example.com/peep/internal/doctor"
+	"example.com/peep/internal/extend"
 )
 
 // Main runs the command in os.Args and exits. The first SIGINT or SIGTERM stops
@@ -75,11 +76,7 @@ func (a *app) command() *cobra.Command {
 
 	a.Init, a.Run, a.Call, a.Plugins = a.initCommand(), a.runCommand(), a.call, slices.Clone(a.opts.Plugins)
 	a.Root.AddCommand(a.Init, a.Run, a.askCommand(), a.chatCommand(), a.statusCommand(), a.doctorCommand(), a.tapeCommand(), versionCommand())
-	for _, p := range a.opts.Plugins {
-		if e, ok := p.(cli.Extender); ok {
-			e.ExtendCLI(&a.Program)
-		}
-	}
+	extend.CLI(&a.Program, a.opts.Plugins)
 	return a.Root
 }
 

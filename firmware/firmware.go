@@ -6,7 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
+	"fmt"
 	"log/slog"
 	"os"
 	"slices"
@@ -16,7 +16,6 @@ import (
 
 	"example.com/peep/agent"
 	"example.com/peep/internal/command"
-	"example.com/peep/internal/contain"
 	"example.com/peep/internal/control"
 	"example.com/peep/internal/slot"
 	"example.com/peep/tape"
@@ -130,9 +129,21 @@ func (d *Device) boot(device agent.Device, unused []string) (commands []agent.Co
 		host.Report(section, agent.Off, "not in this build, so its settings do nothing")
 	}
 	commands, err = d.kernel.Commands()
-	commands = slices.Concat(control.AgentCommands(host), commands)
+	own := control.AgentCommands(host)
+	err = cmp.Or(err, shadowed(commands, slices.Concat(own, control.TapeCommands(d.store, d.opts.Home))))
+	commands = slices.Concat(own, commands)
 	agent.Provide(host, command.Table(commands))
 	return commands, err
+}
+
+// shadowed finds a plugin's command that could never be called.
+func shadowed(commands, own []agent.Command) error {
+	for _, c := range commands {
+		if slices.ContainsFunc(own, func(o agent.Command) bool { return o.Name == c.Name }) {
+			return fmt.Errorf("there are two commands named %q, and one is peep's own: rename the plugin's", c.Name)
+		}
+	}
+	return nil
 }
 
 // Run keeps the channels running until the device stops, and says why if that
@@ -170,23 +181,4 @@ func (d *Device) keepConfig() (wait func()) {
 		warn(d.opts.keepGood(d.config))
 	}
 	return keeping.Wait
-}
-
-// Close closes the plugins that are an [io.Closer], and lets go of the tape.
-// Unless the device has stopped, it first waits for
-// the other processes that are using it.
-func (d *Device) Close() (err error) {
-	if d.server != nil {
-		err = d.server.Close()
-	}
-	d.stop(errStopping)
-	if d.kernel != nil {
-		d.kernel.Close()
-		for _, p := range slices.Backward(d.opts.Plugins) {
-			if closer, ok := p.(io.Closer); ok {
-				err = errors.Join(err, contain.Call(p.Name(), closer.Close))
-			}
-		}
-	}
-	return errors.Join(err, d.store.Close())
 }

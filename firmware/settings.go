@@ -42,16 +42,17 @@ func (o Options) CheckConfig() error {
 
 // configure hands each plugin its section, and names those that nobody took.
 func (o Options) configure() (device agent.Device, unused []string, err error) {
-	sections, spare := map[string]any{}, make([]any, len(reserved))
-	for i, name := range reserved {
-		sections[name] = &spare[i]
+	var s settings
+	sections, err := config.Sections(&s, o.Plugins)
+	if err != nil {
+		return device, nil, err
 	}
-	for _, p := range o.Plugins {
-		if c, ok := p.(agent.Configurable); ok {
-			sections[p.Name()] = c.Config()
+	spare := make([]any, len(reserved))
+	for i, name := range reserved {
+		if sections[name] == nil {
+			sections[name] = &spare[i]
 		}
 	}
-	var s settings
 	err = config.Load(o.ConfigPath(), &s, sections)
 	if errors.Is(err, fs.ErrNotExist) && o.Config != "" {
 		return device, nil, fmt.Errorf("%w: check --config, or run `peep init` with it", err)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"log/slog"
 	"slices"
-	"sync"
 	"time"
 
 	"example.com/peep/agent"
@@ -26,9 +25,10 @@ func supervise(ctx context.Context, host *agent.Host, log *slog.Logger, channels
 	for _, h := range host.Status().Health {
 		logHealth(h)
 	}
-	var running sync.WaitGroup
-	for _, c := range channels {
-		running.Go(func() { keepAlive(ctx, host, c) })
+	stopped := make([]chan struct{}, len(channels))
+	for i, c := range channels {
+		stopped[i] = make(chan struct{})
+		go func() { defer close(stopped[i]); keepAlive(ctx, host, c) }()
 	}
 	for e := range events {
 		if h, ok := e.(agent.Health); ok {
@@ -36,12 +36,20 @@ func supervise(ctx context.Context, host *agent.Host, log *slog.Logger, channels
 		}
 	}
 
-	stopped := make(chan struct{})
-	go func() { running.Wait(); close(stopped) }()
-	select {
-	case <-stopped:
-	case <-time.After(stopTimeout):
-		log.Error("a channel did not stop in time, and is left behind")
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopTimeout)
+	defer cancel()
+	for _, done := range stopped {
+		select {
+		case <-done:
+		case <-grace.Done():
+		}
+	}
+	for i, done := range stopped {
+		select {
+		case <-done:
+		default:
+			log.Error("a channel did not stop in time, and is left behind", "channel", channels[i].Name)
+		}
 	}
 }
 

@@ -9,13 +9,14 @@ import (
 	"github.com/coreos/go-systemd/v22/daemon"
 
 	"example.com/peep/agent"
+	"example.com/peep/internal/contain"
 	"example.com/peep/internal/pulse"
 )
 
 // How long each may be busy and get no further. A healthy SD card can stall for many seconds.
 const (
 	partPatience = time.Minute
-	turnPatience = time.Hour // models and tools have deadlines of their own, so this is a hook that hangs
+	turnPatience = time.Hour // hooks, models and tools have deadlines of their own, so this is the last resort
 )
 
 // notify tells systemd, if that started peep. If it cannot be told, it will act on the silence.
@@ -68,9 +69,12 @@ func (w *watchdog) AfterModel(context.Context, *agent.Turn, agent.Response, erro
 	return nil
 }
 
-// probe finds a kernel whose events no longer flow.
+// probe finds a kernel whose events no longer flow, and a hook that was given up on and has not come back.
 func (w *watchdog) probe(ctx context.Context, host *agent.Host) {
-	kernel, ticks := w.Pulse("kernel", partPatience), time.Tick(w.every)
+	kernel, hooks, ticks := w.Pulse("kernel", partPatience), w.Pulse("a plugin's hook", turnPatience), time.Tick(w.every)
+	ward, _ := agent.Lookup[*contain.Ward](host)
+	hooks.Begin()
+	defer hooks.End()
 	for {
 		select {
 		case <-ctx.Done():
@@ -78,7 +82,9 @@ func (w *watchdog) probe(ctx context.Context, host *agent.Host) {
 		case <-ticks:
 			kernel.Begin()
 			host.Status()
-			kernel.End()
+			if kernel.End(); !ward.Stuck() {
+				hooks.Beat()
+			}
 		}
 	}
 }

@@ -51,7 +51,7 @@ func decodeKeys(node *yaml.Node, path string, fields map[string]field) error {
 		if key, _, glued := strings.Cut(name, ":"); glued {
 			return fmt.Errorf("line %d: put a space after the colon of %.60q", line, path+key)
 		} else if !ok {
-			return fmt.Errorf("line %d: unknown key %.60q: the nearest known key is %q", line, path+name, path+nearest(name, known))
+			return fmt.Errorf("line %d: %w", line, unknown(path, name, known))
 		}
 		if first, twice := seen[name]; twice {
 			return fmt.Errorf("line %d: %s%s is already set on line %d: keep one", line, path, name, first)
@@ -62,6 +62,15 @@ func decodeKeys(node *yaml.Node, path string, fields map[string]field) error {
 		}
 	}
 	return nil
+}
+
+// unknown tells a slip of the finger from the section of a plugin that was left out.
+func unknown(path, name string, known []string) error {
+	near := nearest(name, known)
+	if path == "" && levenshtein.ComputeDistance(name[:min(len(name), 60)], near) > len(near)/3 {
+		return fmt.Errorf("unknown key %.60q: this build has no plugin that takes such a section: build peep with it, or remove the section (the nearest known key is %q)", name, near)
+	}
+	return fmt.Errorf("unknown key %.60q: the nearest known key is %q", path+name, path+near)
 }
 
 func nearest(name string, known []string) string {
