@@ -17,6 +17,16 @@ type flacSource struct {
 	block  bytes.Buffer
 }
 
+// DecodeFLAC reads a stream's header. Closing the source closes r, as an error here does.
+func DecodeFLAC(r io.ReadCloser) (Source, error) {
+	s, err := newFLAC(r, r)
+	if err != nil {
+		r.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
 func newFLAC(r io.Reader, c io.Closer) (*flacSource, error) {
 	stream, err := flac.New(r)
 	if err != nil {

@@ -65,6 +65,8 @@ func (a *act) handler() (needs string, do func(context.Context) (string, error))
 		return home.FindTool, a.tell
 	case family == "volume" || family == "reading":
 		return "volume", a.volume
+	case family == "music":
+		return "player", a.music
 	case family == "timer":
 		return "timer", a.timer
 	case family == "alarm":
@@ -117,6 +119,15 @@ func (a *act) volume(ctx context.Context) (_ string, err error) {
 		err = a.call(ctx, "volume", args{"change": -step})
 	}
 	return a.say("volume", "value", strconv.Itoa(int(a.host.Status().Volume))), err
+}
+
+func (a *act) music(ctx context.Context) (string, error) {
+	action, what := a.Slots["value"], a.Slots["item"]
+	err := a.call(ctx, "player", args{"action": action, "what": what})
+	if what != "" {
+		return a.say("music", "what", what), err
+	}
+	return a.say("nevermind"), err
 }
 
 func (a *act) tellTime(context.Context) (string, error) {

@@ -109,7 +109,8 @@ func (p *plugin) understand(text string, w intent.World) (*intent.Intent, *inten
 }
 
 func (p *plugin) world(t *agent.Turn) intent.World {
-	return intent.World{House: p.house, Room: p.host.Device.Room, Level: t.Message.Level, Lists: func() []string {
+	music, _ := agent.Lookup[tool.Player](p.host)
+	return intent.World{House: p.house, Room: p.host.Device.Room, Level: t.Message.Level, Music: music, Lists: func() []string {
 		lists, _ := p.lists() // the reflex that needs them tells of the fault
 		return slices.Sorted(maps.Keys(lists))
 	}}

@@ -33,6 +33,7 @@ import (
 	"example.com/peep/channels/mdns"
 	"example.com/peep/channels/mqtt"
 	"example.com/peep/channels/ntfy"
+	"example.com/peep/channels/player"
 	"example.com/peep/channels/rooms"
 	"example.com/peep/channels/telegram"
 	"example.com/peep/channels/term"
@@ -70,7 +71,7 @@ func builtIn() []agent.Plugin {
 		handoff.New(), usage.New(), prompt.Preview(), loop.New(), model.New(),
 
 		// Ways in and out.
-		term.New(), board.New(), voice.New(), wyoming.New(), eyes.New(), body.New(), mqtt.New(), rooms.New(), broker.New(), demo.New(), web.New(),
+		term.New(), board.New(), voice.New(), player.New(), wyoming.New(), eyes.New(), body.New(), mqtt.New(), rooms.New(), broker.New(), demo.New(), web.New(),
 		ntfy.New(), mdns.New(), telegram.New(),
 
 		// Getting onto a board, and staying up to date there.

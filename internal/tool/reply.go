@@ -40,3 +40,6 @@ func ReplyID(ctx context.Context, t *agent.Turn) string {
 	}
 	return t.ID
 }
+
+// Player is the service that says whether an order such as "pause" is sure to be for peep's own player.
+type Player func(action, what string) bool

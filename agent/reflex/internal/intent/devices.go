@@ -23,6 +23,10 @@ func (s *sentence) resolve(in *Intent) bool {
 	case in.Name == "later":
 		then := s.Understand(in.Slots["command"], s.World)
 		return in.Length > 0 && then != nil && then.Capability() != "" && !then.Tie
+	case in.Name == "music":
+		return s.Music != nil && s.Music(in.Slots["value"], in.Slots["item"])
+	case in.Name == "player" && in.named == nil && !in.placed() && s.Music != nil && s.Music(in.Slots["value"], ""):
+		return false // the same words are a sentence of "music"
 	case ownSpeaker && !in.placed():
 		return true
 	case in.Capability() == "" && !in.asks():

@@ -27,7 +27,7 @@ const (
 
 func schema() grammar.Schema {
 	return grammar.Schema{
-		Intents: strings.Fields(`on off open close lock unlock halt player brightness color white position speed target volume
+		Intents: strings.Fields(`on off open close lock unlock halt player music brightness color white position speed target volume
 			reading state later timer_start timer_cancel timer_pause timer_resume timer_add timer_subtract timer_status
 			alarm_set alarm_cancel alarm_status list_add list_remove list_done list_show list_clear tell time date stop nevermind`),
 		Filled: strings.Fields(`device room floor list percent degrees kelvin hours minutes seconds hour minute clock label item command`),
@@ -41,7 +41,8 @@ type World struct {
 	House *home.House
 	Room  string // where peep stands
 	Level agent.Level
-	Lists func() []string // their names; may be nil
+	Lists func() []string                // their names; may be nil
+	Music func(action, what string) bool // whether peep's own player can do that; may be nil
 }
 
 // Intent is what a text asks for.
