@@ -123,6 +123,7 @@ e2e: ## install real models and QEMU, and run the slow tests too
 	$(LAUNCHER) install homeassistant
 	npm install --prefix "$(LOCAL)/zigbee" --ignore-scripts --no-audit --no-fund zigbee-herdsman-converters@26.139.0
 	go test -tags e2e -p 1 -count=1 -timeout 60m ./...
+	$(IN_EXAMPLES) go test $(EXAMPLES)
 
 soak: ## run the tests that take longest, such as power cuts during updates
 	sh internal/local/debian.sh $(E2E_PACKAGES)

@@ -16,6 +16,12 @@ import (
 
 const name = "lines"
 
+var _ interface {
+	agent.Setupper
+	agent.ChannelProvider
+	agent.Dispatcher
+} = (*lines)(nil)
+
 // lines is one conversation, which all who connect share. Try `nc -U ~/.peep/lines.sock`.
 type lines struct {
 	host  *agent.Host

@@ -8,6 +8,12 @@ import (
 	"example.com/peep/agent"
 )
 
+var _ interface {
+	agent.Configurable
+	agent.Setupper
+	agent.ToolGuard
+} = (*curfew)(nil)
+
 // config is the section "curfew" of peep.yaml. The hours are the clock's, and may span midnight.
 type config struct {
 	From  int `range:"0,23"`
