@@ -97,6 +97,7 @@ func (p *plugin) arbitrate(ctx context.Context, w aloud.Wake) (answer bool) {
 		return true
 	}
 	r := p.join(&p.own, c)
+	p.entered = r
 	p.put(claimTopic, c)
 	for taken := false; r.winner == "" && ctx.Err() == nil; {
 		turn, echo := p.untilTurn(r, c.Word), p.untilEchoIsOverdue()
@@ -128,7 +129,7 @@ func (p *plugin) await(ctx context.Context, changed <-chan struct{}, limit time.
 
 func (p *plugin) loudness(w aloud.Wake) float64 {
 	level := w.Level + p.config.Gain
-	if p.speaking || p.now().Sub(p.spoke) < justSpoke {
+	if p.phase == agent.Speaking || p.now().Sub(p.spoke) < justSpoke {
 		level += incumbency
 	}
 	return math.Round(10*level) / 10
@@ -179,7 +180,7 @@ func (p *plugin) overhear(from, topic string, payload []byte) {
 		n.noteSaying(payload, p.now())
 	case json.Unmarshal(payload, &c) != nil || math.Abs(c.Level) > maxLevel || !slices.Contains(p.own.Hears, c.Word):
 	case topic == claimTopic && n != nil:
-		p.join(n, c)
+		p.defend(p.join(n, c), n, c)
 	case topic == takeTopic:
 		if r := p.rounds[c.Word]; r != nil && r.winner == "" && r.has(from) {
 			r.winner, r.touched = from, p.now()
@@ -188,14 +189,28 @@ func (p *plugin) overhear(from, topic string, payload []byte) {
 	}
 }
 
+// defend keeps the floor if the wake word is said again while this board records
+// the command, and so is deaf to it. Only boards that heard it the first time are within earshot.
+func (p *plugin) defend(r *round, n *neighbour, c claim) {
+	if last := p.entered; p.phase == agent.Listening && last != nil && last.winner == p.me && last.has(n.name) && !r.has(p.me) {
+		c.Level = max(p.own.level, c.Level+1)
+		p.join(&p.own, c)
+		p.put(claimTopic, c)
+		p.put(takeTopic, claim{Word: c.Word})
+	}
+}
+
 func (p *plugin) notePhase(phase agent.Phase) {
 	if phase != agent.Speaking {
-		p.noteSaying("")
+		defer p.noteSaying("")
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.speaking {
+	switch p.phase {
+	case agent.Speaking:
 		p.spoke = p.now()
+	case agent.Listening: // a follow-up does hear the wake word
+		p.entered = nil
 	}
-	p.speaking = phase == agent.Speaking
+	p.phase = phase
 }

@@ -169,6 +169,25 @@ func TestASpeakingBoardKeepsItsConversationAndWakesNoNeighbour(t *testing.T) {
 	leave()
 }
 
+func TestAWakeWordThatIsRepeatedStaysWithTheBoardThatListens(t *testing.T) {
+	h := newHouse(t)
+	hall, study, client := h.add("Hall"), h.add("Study"), h.broker.Subscribe("peep/hall/room")
+	noticed := func(speaker agent.Condition) { // events are taken in their order
+		hall.host.Report("speaker", speaker, "")
+		client.Until(fmt.Sprintf(`{"room":"Hall","hears":["okay nabu"],"speaks":%t}`, speaker == agent.OK))
+	}
+	rig.Equal(t, all(hall.hear(-20), study.hear(-30)), []bool{true, false})
+	leave := hall.host.Enter(agent.Listening)
+	noticed(agent.Off)
+	h.pass(2 * time.Second)
+	rig.Equal(t, <-study.hear(-10), false)
+
+	leave()
+	noticed(agent.OK)
+	h.pass(2 * time.Second)
+	rig.Equal(t, all(hall.hear(-20), study.hear(-10)), []bool{false, true})
+}
+
 func TestBadOldAndEndlessClaimsSilenceNobody(t *testing.T) {
 	h := newHouse(t)
 	const attic, loud = "peep/attic/room", `{"word":"okay nabu","level":0}`

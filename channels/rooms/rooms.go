@@ -75,7 +75,8 @@ type plugin struct {
 	rounds     map[string]*round // the latest, by wake word
 	unechoed   time.Time         // when a claim or take went out that has not come back
 	spoke      time.Time         // when this board fell silent
-	speaking   bool
+	phase      agent.Phase
+	entered    *round              // this board's latest, until it has its command
 	tellings   map[string]*telling // of this board, by id
 	seen       []string            // the latest ids of others'
 	tells      *rate.Limiter
