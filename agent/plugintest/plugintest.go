@@ -83,12 +83,6 @@ func New(t testing.TB, yaml string, plugins ...agent.Plugin) (*Peep, error) {
 }
 
 func configure(d *agent.Device, yaml string, plugins []agent.Plugin) error {
-	sections := map[string]any{}
-	for _, p := range plugins {
-		if c, ok := p.(agent.Configurable); ok {
-			sections[p.Name()] = c.Config()
-		}
-	}
 	path := filepath.Join(d.Home, "peep.yaml")
 	if err := os.WriteFile(path, []byte(yaml), 0o600); err != nil {
 		return err
@@ -97,7 +91,11 @@ func configure(d *agent.Device, yaml string, plugins []agent.Plugin) error {
 		Room, Language, Units string
 		Location              []float64
 	}{Language: d.Language, Units: d.Units}
-	err := config.Load(path, &top, sections)
+	sections, err := config.Sections(&top, plugins)
+	if err != nil {
+		return err
+	}
+	err = config.Load(path, &top, sections)
 	d.Room, d.Language, d.Units, d.Location = top.Room, top.Language, top.Units, top.Location
 	return err
 }

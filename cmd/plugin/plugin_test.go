@@ -51,7 +51,7 @@ func TestListHasEveryHookOfTheKernelWithItsRule(t *testing.T) {
 	for _, h := range list(t).Hooks {
 		got = append(got, h.Hook+" "+h.Rule)
 	}
-	hook := regexp.MustCompile(`(?m)(?:(First|Chain|All)[.;].*\n(?:\t//.*\n)*)?^\t\w+ interface ?\{\s*(\w+)\(`)
+	hook := regexp.MustCompile(`(?m)(?:(First|Chain|All)\b.*\n(?:\t//.*\n)*)?^\t\w+ interface ?\{\s*(\w+)\(`)
 	for _, m := range hook.FindAllStringSubmatch(read(t, rig.Root(), "agent", "hooks.go"), -1) {
 		want = append(want, m[2]+" "+strings.ToLower(m[1]))
 	}
