@@ -36,11 +36,11 @@ GO_TEST = $(if $(HAVE_CGO),go test -race,CGO_ENABLED=0 go test)
 GOLANGCI_VERSION := v2.15.0
 GOLANGCI_DIR = $(LOCAL)/golangci-lint-$(GOLANGCI_VERSION)
 RUFF = RUFF_NO_CACHE=true "$(LOCAL)/lint/bin/ruff" --config internal/local/pyproject.toml
-PYTHON_SOURCES = internal/local $(wildcard internal/e2e/testdata/*.py)
+PYTHON_SOURCES = internal/local $(wildcard internal/e2e/testdata/*.py audio/echo/testdata/*.py)
 SHELL_SOURCES = .ci/run $(shell find . -name '.?*' -prune -o -name '*.sh' -print)
 
 E2E_PACKAGES := qemu-system-arm cpio jq kmod minisign mosquitto mosquitto-clients sox tmux zbar-tools chromium \
-	opus-tools ffmpeg bind9-dnsutils iproute2 e2fsprogs fakeroot openssh-client socat \
+	lame opus-tools ffmpeg bind9-dnsutils iproute2 e2fsprogs fakeroot openssh-client socat \
 	lintian bash-completion zsh fish mtools xz-utils \
 	gcc-aarch64-linux-gnu libc6-dev-arm64-cross
 
@@ -145,8 +145,10 @@ lint: ## install pinned linters, and check the Go, Python, JavaScript and shell 
 	sh internal/local/jslint/run.sh "$(LOCAL)/jslint"
 	"$(LOCAL)/shellcheck/bin/shellcheck" $(SHELL_SOURCES)
 
-bench: ## run the Go benchmarks
-	go test $(filter-out '-trimpath',$(FLAGS)) -p 1 -run '^$$' -bench . -benchmem ./...
+bench: ## install the peers, and run the benchmarks beside them
+	sh internal/local/debian.sh lame libspeexdsp1 libwebrtc-audio-processing1 mosquitto sox
+	$(LAUNCHER) install pymicro
+	go test $(filter-out '-trimpath',$(FLAGS)) -tags e2e,nethttpomithttp2 -timeout 60m -p 1 -run '^$$' -bench . -benchmem ./...
 
 intents: ## score the reflexes on the sentences in DIR
 	@CGO_ENABLED=0 go run ./agent/reflex/internal/score "$(or $(DIR),$(or $(PEEP_DATA),../shared/data)/home/intents-en)"

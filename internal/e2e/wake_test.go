@@ -18,16 +18,26 @@ import (
 	"example.com/peep/internal/rig"
 )
 
+// otherSpeech holds none of the wake words. The crowd's "jarvis" is too like one.
+var otherSpeech = []string{"wake/crowd/computer", "wake/crowd/smart_mirror", "wake/crowd/snowboy", "wake/crowd/view_glass", "speech", "vad"}
+
+// pad adds the silence that Scan does.
+func pad(samples []int16) []int16 {
+	silence := make([]int16, audio.SpeechRate*96/100)
+	return slices.Concat(silence, samples, silence)
+}
+
+func padAll(recordings [][]int16) (padded [][]int16) {
+	for _, samples := range recordings {
+		padded = append(padded, pad(samples))
+	}
+	return padded
+}
+
 func TestWakeAgreesWithPymicro(t *testing.T) {
 	names := append(wake.Names(), "multilingual/okay_nabu", "stop", "vad")
 	paths, recordings := wakeRecordings(t, "wake/crowd")
-	// Each recording as it is, then each with the silence that Scan puts round it.
-	silence := make([]int16, audio.SpeechRate*96/100)
-	inputs := slices.Clone(recordings)
-	for _, samples := range recordings {
-		inputs = append(inputs, slices.Concat(silence, samples, silence))
-	}
-	theirs := wakeOracle(t, names, inputs)
+	theirs := wakeOracle(t, names, slices.Concat(recordings, padAll(recordings))).Wakes
 
 	for m, name := range names {
 		d := wake.NewDetector(0.5, wakeModel(t, name))
@@ -41,7 +51,7 @@ func TestWakeAgreesWithPymicro(t *testing.T) {
 				if ours {
 					fired++
 				}
-				if ours == theirs[pass*len(recordings)+i][m] {
+				if ours == (theirs[pass*len(recordings)+i][m] > 0) {
 					agreed++
 				} else {
 					t.Logf("%s: %s: peep says %t and pymicro-wakeword does not", label, paths[i], ours)
@@ -58,7 +68,7 @@ func TestWakeAgreesWithPymicro(t *testing.T) {
 // The log of this test is the table in docs/wake.md.
 func TestWakeSensitivity(t *testing.T) {
 	_, alexa := wakeRecordings(t, "wake/crowd/alexa")
-	_, others := wakeRecordings(t, "wake/crowd/computer", "wake/crowd/smart_mirror", "wake/crowd/snowboy", "wake/crowd/view_glass", "speech", "vad")
+	_, others := wakeRecordings(t, otherSpeech...)
 	var models []*wake.Model
 	for _, name := range wake.Names() {
 		models = append(models, wakeModel(t, name))
@@ -86,7 +96,7 @@ func TestWakeSensitivity(t *testing.T) {
 	}
 }
 
-func wakeModel(t *testing.T, name string) *wake.Model {
+func wakeModel(t testing.TB, name string) *wake.Model {
 	t.Helper()
 	m, err := wake.Load(rig.Data(t, "wake/models/"+name+".json"))
 	if err != nil {
@@ -96,7 +106,7 @@ func wakeModel(t *testing.T, name string) *wake.Model {
 }
 
 // wakeRecordings reads every sound file below some folders of the test data.
-func wakeRecordings(t *testing.T, folders ...string) (paths []string, recordings [][]int16) {
+func wakeRecordings(t testing.TB, folders ...string) (paths []string, recordings [][]int16) {
 	t.Helper()
 	for _, folder := range folders {
 		err := filepath.WalkDir(rig.Data(t, folder), func(path string, _ os.DirEntry, err error) error {
@@ -117,8 +127,13 @@ func wakeRecordings(t *testing.T, folders ...string) (paths []string, recordings
 	return paths, recordings
 }
 
-// wakeOracle is pymicro-wakeword's decisions, by recording and then by model.
-func wakeOracle(t *testing.T, names []string, recordings [][]int16) (fired [][]bool) {
+type hearing struct {
+	Wakes   [][]int // by recording, and then by model
+	Seconds float64 // of processor time
+}
+
+// wakeOracle asks pymicro-wakeword.
+func wakeOracle(t testing.TB, names []string, recordings [][]int16) (h hearing) {
 	t.Helper()
 	python := cmp.Or(os.Getenv("PEEP_PYMICRO"), rig.Local("pymicro", "bin", "python"))
 	if _, err := exec.LookPath(python); err != nil {
@@ -140,12 +155,12 @@ func wakeOracle(t *testing.T, names []string, recordings [][]int16) (fired [][]b
 	oracle.Stdin, oracle.Stderr = strings.NewReader(strings.Join(paths, "\n")), &stderr
 	out, err := oracle.Output()
 	if err == nil {
-		err = json.Unmarshal(out, &fired)
+		err = json.Unmarshal(out, &h)
 	}
-	if err != nil || len(fired) != len(recordings) {
-		t.Fatalf("the oracle decided on %d of %d files: %v\n%s", len(fired), len(recordings), err, &stderr)
+	if err != nil || len(h.Wakes) != len(recordings) {
+		t.Fatalf("the oracle decided on %d of %d files: %v\n%s", len(h.Wakes), len(recordings), err, &stderr)
 	}
-	return fired
+	return h
 }
 
 // A model runs on every third frame, so where a word falls among them moves its score.
