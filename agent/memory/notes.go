@@ -134,6 +134,9 @@ type page struct {
 func (n *notes) read(file string) (page, error) {
 	home := n.host.Device.Home
 	found, info, err := layer.Find(os.DirFS(home), file)
+	if errors.Is(err, fs.ErrNotExist) && file == memoryFile { // so that facts from nanobot can be corrected
+		found, info, err = layer.Find(os.DirFS(home), layer.NestedMemory)
+	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return page{path: filepath.Join(home, file), mode: 0o600}, nil
 	} else if err != nil {

@@ -38,6 +38,15 @@ func (p *plugin) editable() []draft {
 		{Name: "MEMORY.md", About: "What peep remembers"},
 		{Name: "HEARTBEAT.md", About: "Standing tasks"},
 	}
+	for _, d := range []draft{
+		{Name: "IDENTITY.md", About: "peep's name and manner"},
+		{Name: "TOOLS.md", About: "Your notes on peep's tools"},
+		{Name: layer.NestedMemory, About: "What peep remembers"},
+	} {
+		if _, _, err := layer.Find(os.DirFS(p.host.Device.Home), d.Name); err == nil { // only a home that came from another agent has them
+			drafts = append(drafts, d)
+		}
+	}
 	if _, on := agent.Lookup[limits.Service](p.host); on {
 		drafts = append(drafts, draft{Name: "CHILD.md", About: "peep's character for the child, if not the usual one"})
 	}

@@ -33,9 +33,12 @@ type file struct {
 
 var known = []file{
 	{name: "AGENTS.md", about: "Your instructions"},
+	{name: "IDENTITY.md", about: "Who you are; a name here goes before \"peep\""}, // OpenClaw's
 	{name: "SOUL.md", about: "Your character"},
+	{name: "TOOLS.md", about: "Notes on your tools", private: true}, // OpenClaw's, and often a list of the house's hosts
 	{name: "USER.md", about: "About the user", private: true},
 	{name: "MEMORY.md", about: "What you remember", private: true},
+	{name: layer.NestedMemory, about: "What you remember", private: true},
 }
 
 func (f *file) layer() agent.Layer {
@@ -43,7 +46,7 @@ func (f *file) layer() agent.Layer {
 	if f.cut {
 		text += cutMark
 	}
-	return agent.Layer{Name: f.name, Text: text}
+	return agent.Layer{Name: f.name, Text: text + layer.Glossary(f.text)}
 }
 
 // readFiles gives those that say something, and tells the health list what it

@@ -2,6 +2,7 @@ package prompt_test
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -201,4 +202,24 @@ func TestAnUnreadableFileIsSkippedUntilItIsMended(t *testing.T) {
 		h.ask(agent.Owner, false)
 		rig.Equal(t, h.health(), "prompt ok: ")
 	}
+}
+
+func TestAnotherAgentsWorkspace(t *testing.T) {
+	h := newHouse(t, prompt.New())
+	h.write("memory", "a file, and no folder")
+	h.ask(agent.Owner, false)
+	rig.Equal(t, h.host.Status().Health, []agent.Health{})
+
+	rig.Check(t, errors.Join(os.Remove(h.path("memory")), os.Mkdir(h.path("memory"), 0o700)))
+	private := map[string]bool{"IDENTITY.md": false, "TOOLS.md": true, "MEMORY.md": true, "memory/MEMORY.md": true}
+	for name := range private {
+		h.write(name, "Words of "+name)
+	}
+	h.write("AGENTS.md", "Set reminders with `cron`, and never spawn a task.")
+	owner, guest := h.ask(agent.Owner, false), h.ask(agent.Guest, false)
+	for name, hidden := range private {
+		rig.Equal(t, strings.HasSuffix(owner[name], "\nWords of "+name), true)
+		rig.Equal(t, guest[name] == "", hidden)
+	}
+	rig.Equal(t, strings.HasSuffix(owner["AGENTS.md"], "use `schedule` for `cron`.)"), true)
 }

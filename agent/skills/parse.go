@@ -13,9 +13,10 @@ import (
 	"example.com/peep/internal/brief"
 )
 
-// document is what a SKILL.md says. Its name is left to the folder, since
+// document is what a SKILL.md says. On a shelf its name is left to the folder, since
 // published skills often disagree with theirs.
 type document struct {
+	wants       string // the name to install it under
 	description string
 	always      bool // its body is in the prompt
 	unlisted    bool // it is read only when asked for by name
@@ -56,6 +57,7 @@ func parse(text string) (doc document, _ error) {
 	if doc.description = brief.Line(description); doc.description == "" {
 		return doc, errors.New("SKILL.md has no description: add a line that says when to use the skill")
 	}
+	doc.wants, _ = field(top, "name").(string)
 	doc.body, doc.unlisted = body, isSet(field(top, "disable-model-invocation"))
 
 	// Each agent keeps the same keys under its own name: metadata.nanobot,

@@ -23,17 +23,15 @@ type readArgs struct {
 // read is the tool.
 func (p *plugin) read(_ context.Context, call agent.Call, args readArgs) (text string, _ error) {
 	usable, out := p.find(call.From.Level)
-	named := func(s skill) bool { return strings.EqualFold(s.name, strings.TrimSpace(args.Name)) }
-	if i := slices.IndexFunc(usable, named); i >= 0 {
-		s := usable[i]
+	if s, ok := named(usable, args.Name); ok {
 		err := s.within(func(files fs.FS) (err error) {
 			text, err = s.read(files, args.File)
 			return err
 		})
 		return text, err
 	}
-	if i := slices.IndexFunc(out, named); i >= 0 {
-		return "", fmt.Errorf("the skill %s %s", out[i].name, out[i].excuse())
+	if s, ok := named(out, args.Name); ok {
+		return "", fmt.Errorf("the skill %s %s", s.name, s.excuse())
 	}
 	var names []string
 	for _, s := range usable {
@@ -75,6 +73,9 @@ func (s skill) instructions(files fs.FS) (string, error) {
 	text := strings.TrimSpace(fmt.Sprintf("# Skill: %s\n%s\n\n%s", s.name, doc.description, doc.body))
 	if others := slices.DeleteFunc(list(files), func(name string) bool { return name == own }); len(others) > 0 {
 		text += "\n\nIts files, which this tool also reads: " + strings.Join(others, ", ")
+		if s.shelf.dir != "" { // a skill names its scripts from its own folder, and a shell starts elsewhere
+			text += "\nA shell finds them in " + s.baseDir()
+		}
 	}
 	return text, nil
 }

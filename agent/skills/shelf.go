@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,11 +17,14 @@ import (
 )
 
 const (
-	maxSkills = 256      // folders on one shelf
+	maxSkills = 256      // on one shelf, and as many groups
+	maxDepth  = 6        // folders from a shelf to a skill, as in OpenClaw
 	maxFile   = 64 << 10 // bytes in a SKILL.md, or in a file that it refers to
 )
 
-// shelf is a folder of skills.
+var errNoSkill = errors.New("its folder has no SKILL.md: write one, or remove the folder")
+
+// shelf is a folder of skills, which may stand in groups.
 type shelf struct {
 	origin string
 	folder fs.FS
@@ -28,6 +32,11 @@ type shelf struct {
 
 	mu    sync.Mutex
 	known map[string]skill // as of the last scan, by folder
+}
+
+func homeShelf(home string) *shelf {
+	dir := filepath.Join(home, "skills")
+	return &shelf{origin: "home", folder: os.DirFS(dir), dir: dir}
 }
 
 // skill is one folder of a shelf.
@@ -54,26 +63,49 @@ func (s skill) excuse() string {
 }
 
 // scan gives the shelf's skills. Of the sound ones, it reads only those that changed.
-func (sh *shelf) scan() (skills []skill) {
+func (sh *shelf) scan() []skill {
 	sh.mu.Lock()
 	defer sh.mu.Unlock()
-	entries, err := fs.ReadDir(sh.folder, ".")
-	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return e.Type().IsRegular() || hidden(e.Name()) })
-	if len(entries) > maxSkills {
-		entries, err = entries[:maxSkills], fmt.Errorf("only the first %d of its %d skills are read: remove some", maxSkills, len(entries))
+	groups := maxSkills
+	skills, err := sh.scanGroup(".", &groups)
+	if len(skills) > maxSkills {
+		skills, err = skills[:maxSkills], fmt.Errorf("only the first %d of its %d skills are read: remove some", maxSkills, len(skills))
+	}
+	sh.known = make(map[string]skill, len(skills))
+	for _, s := range skills {
+		sh.known[s.folder] = s
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		skills = append(skills, skill{name: "skills/", shelf: sh, broken: err})
+		skills = slices.Insert(skills, 0, skill{name: "skills/", shelf: sh, broken: err})
 	}
-	known := make(map[string]skill, len(entries))
+	return skills
+}
+
+// scanGroup takes a folder with no SKILL.md for a group, if it has a skill somewhere below.
+func (sh *shelf) scanGroup(group string, groupsLeft *int) (skills []skill, _ error) {
+	entries, err := fs.ReadDir(sh.folder, group)
 	for _, e := range entries {
-		s := skill{name: strings.ToLower(e.Name()), shelf: sh, folder: e.Name()}
+		if e.Type().IsRegular() || hidden(e.Name()) {
+			continue
+		}
+		s := skill{name: strings.ToLower(e.Name()), shelf: sh, folder: path.Join(group, e.Name())}
+		if len(skills) >= maxSkills { // it is only counted
+			skills = append(skills, s)
+			continue
+		}
 		s.broken = s.within(func(files fs.FS) error { return s.load(files, sh.known[s.folder]) })
 		s.lacks = s.needs.lacking()
-		skills, known[s.folder] = append(skills, s), s
+		var below []skill
+		empty := errors.Is(s.broken, errNoSkill)
+		if empty && strings.Count(s.folder, "/")+1 < maxDepth && *groupsLeft > 0 {
+			*groupsLeft--
+			below, _ = sh.scanGroup(s.folder, groupsLeft) // it then counts as empty
+		}
+		if skills = append(skills, below...); !empty || len(below) == 0 && group == "." {
+			skills = append(skills, s)
+		}
 	}
-	sh.known = known
-	return skills
+	return skills, err
 }
 
 func hidden(name string) bool { return strings.HasPrefix(name, ".") }
@@ -81,7 +113,7 @@ func hidden(name string) bool { return strings.HasPrefix(name, ".") }
 func (s *skill) load(files fs.FS, before skill) error {
 	name, info, err := layer.Find(files, "SKILL.md")
 	if errors.Is(err, fs.ErrNotExist) {
-		return errors.New("its folder has no SKILL.md: write one, or remove the folder")
+		return errNoSkill
 	} else if err != nil {
 		return err
 	}
@@ -102,7 +134,7 @@ func (s skill) parse(files fs.FS, name string) (document, error) {
 		return document{}, err
 	}
 	doc, err := parse(text)
-	doc.body = strings.ReplaceAll(doc.body, "{baseDir}", s.baseDir())
+	doc.body = strings.ReplaceAll(doc.body, "{baseDir}", s.baseDir()) + layer.Glossary(doc.body)
 	return doc, err
 }
 

@@ -10,8 +10,6 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -54,10 +52,9 @@ func (*plugin) Name() string          { return "skills" }
 func (p *plugin) Tools() []agent.Tool { return p.tools }
 
 func (p *plugin) Setup(host *agent.Host) error {
-	dir := filepath.Join(host.Device.Home, "skills")
 	own, err := fs.Sub(builtin, "builtin")
 	p.host, p.offers = host, offersOf(host)
-	p.home = &shelf{origin: "home", folder: os.DirFS(dir), dir: dir}
+	p.home = homeShelf(host.Device.Home)
 	p.builtin = &shelf{origin: "built-in", folder: own}
 	p.tools = []agent.Tool{tool.New("skill", "Read a skill, or a file of it.", agent.Guest, p.read)}
 	slash.Add(host, slash.Command{Name: "skills", Help: "list the skills", Level: agent.Guest, Run: p.list})

@@ -277,3 +277,22 @@ func BenchmarkUnchanged(b *testing.B) {
 		rig.Check(b, plugin.(agent.PromptBuilder).BuildPrompt(b.Context(), &agent.Turn{Message: agent.Message{Level: agent.Owner}}))
 	}
 }
+
+func TestSkillsMayStandInGroups(t *testing.T) {
+	h := newHouse(t, skills.New())
+	h.add("home/kitchen/tea", "brew", "")
+	h.add("home/kitchen/tea/examples/inner", "only a file of tea", "")
+	h.add("1/2/3/4/5/6/deep", "too deep", "")
+	write(t, h.path("home/pictures/a.png"), "")
+	rig.Check(t, os.Symlink(".", h.path("home/loop")))
+	check(t, h.ask("hi"), "- quiz: Host a quiz, or practise words, spelling or sums.\n- tea: brew\n- write-skill", "!inner", "!deep")
+	rig.Equal(t, h.health(), "failed: 1 is broken: its folder has no SKILL.md: write one, or remove the folder")
+}
+
+func TestASkillForAnotherAgentsToolsIsExplained(t *testing.T) {
+	h := newHouse(t, skills.New())
+	h.add("plants", "Use `exec` to run scripts/water.sh, then write_file and read_file.", "")
+	write(t, h.path("plants/scripts/water.sh"), "")
+	check(t, h.ask("/skill name=plants"), "use `shell` for `exec`; `file` for read_file or write_file.", "A shell finds them in "+h.path("plants"))
+	check(t, h.ask("/skill name=cooking"), "!other names")
+}

@@ -20,6 +20,7 @@ func Shell() agent.Plugin { return &shell{config: shellConfig{Timeout: 30 * time
 type shellConfig struct {
 	Enabled bool
 	Timeout time.Duration `range:"100ms,55s"` // the kernel gives a tool a minute
+	Env     []string      // names of more variables to pass on, such as a skill's key
 }
 
 type shell struct {
@@ -76,7 +77,7 @@ func (s *shell) environment(home string) []string {
 	if zone := s.host.Device.Zone.String(); zone != "Local" {
 		env = append(env, "TZ="+zone)
 	}
-	for _, name := range []string{"PATH", "LANG", "LC_ALL", "USER", "TMPDIR"} {
+	for _, name := range append([]string{"PATH", "LANG", "LC_ALL", "USER", "TMPDIR"}, s.config.Env...) {
 		if value, set := os.LookupEnv(name); set {
 			env = append(env, name+"="+value)
 		}

@@ -28,6 +28,12 @@ func TestShell(t *testing.T) {
 	rig.Equal(t, b.asked, []string{"run this command:\n" + command, "run this command:\nrm seen #\\r\\u202e"})
 }
 
+func TestShellPassesOnTheVariablesThatAreNamed(t *testing.T) {
+	t.Setenv("TEA_KEY", "oolong")
+	t.Setenv("OTHER_KEY", "secret")
+	newBench(t, tools.Shell(), "enabled: true, env: TEA_KEY").want(args{"command": "echo $TEA_KEY$OTHER_KEY"}, "[exit status 0]\noolong")
+}
+
 func TestShellKeepsBothEndsOfItsOutput(t *testing.T) {
 	b := newBench(t, tools.Shell(), "enabled: true")
 	end := strings.Repeat("y\n", 4<<10-1)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"syscall"
 
 	"example.com/peep/agent"
 	"example.com/peep/internal/tokens"
@@ -44,7 +45,9 @@ func Clip(text string, room int) string {
 // Reading anything else, such as a pipe, could hold up a turn for good.
 func Find(folder fs.FS, name string) (string, fs.FileInfo, error) {
 	info, err := fs.Stat(folder, name)
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, syscall.ENOTDIR) { // a file has the name of its folder
+		return name, nil, fs.ErrNotExist
+	} else if errors.Is(err, fs.ErrNotExist) {
 		entries, _ := fs.ReadDir(folder, ".") // without a list, the first error stands
 		if i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), name) }); i >= 0 {
 			name = entries[i].Name()

@@ -25,7 +25,7 @@ const (
 	maxPath = 255
 )
 
-var instructions = []string{"AGENTS.md", "HEARTBEAT.md", "SOUL.md"}
+var instructions = []string{"AGENTS.md", "HEARTBEAT.md", "IDENTITY.md", "SOUL.md", "TOOLS.md"}
 
 // Path is a name within a folder that it cannot leave.
 type Path struct{ folder, name string }
