@@ -11,6 +11,7 @@ import (
 	"example.com/peep/agent"
 	"example.com/peep/agent/slash"
 	"example.com/peep/channels"
+	"example.com/peep/internal/intercom"
 	"example.com/peep/internal/rig"
 	"example.com/peep/internal/rig/agenttest"
 	"example.com/peep/tape"
@@ -123,3 +124,16 @@ func TestOldestPeerIsForgotten(t *testing.T) {
 }
 
 func TestToolIsSmall(t *testing.T) { agenttest.ToolFits(t, New(), 300) }
+
+// twoRooms stands for a house with other boards.
+type twoRooms struct{ intercom.Service }
+
+func (twoRooms) Has(string) bool { return true }
+
+func TestToolIsStillSmallWithRooms(t *testing.T) {
+	p := New()
+	agent.Provide[intercom.Service](agenttest.Host(t, p), twoRooms{})
+	tool := p.(agent.ToolProvider).Tools()[0]
+	rig.Equal(t, strings.Contains(string(tool.Parameters), intercom.Everyone), true)
+	agenttest.ToolFits(t, agenttest.Tools{tool}, 400)
+}
