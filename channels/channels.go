@@ -33,6 +33,14 @@ type Push interface {
 	Push(session tape.Session, text string)
 }
 
+// ChildMode is the service by which a channel says that a peer is a child's,
+// such as a toy. A channel that cannot find it should refuse to serve that peer.
+type ChildMode interface {
+	// Cover puts a peer under child mode until peep stops, even if the mode is
+	// otherwise off. The peer "*" is all of the channel's. Call it only in Setup.
+	Cover(channel, peer string) error
+}
+
 // Signal is the event of something that automations may follow, such as a
 // "button" or a "timer". It is published for all to read, so it holds no conversation.
 type Signal struct {

@@ -1,4 +1,5 @@
-// Package child makes peep a child's toy, on the channels that a parent names.
+// Package child makes peep a child's toy, on the channels that a parent names
+// and for the peers that their own channels say are children's.
 //
 // A child is a guest. So the kernel and each plugin, also one that is written
 // later, keep the household's tools, commands, skills and memory away, and keep
@@ -16,6 +17,7 @@ import (
 
 	"example.com/peep/agent"
 	"example.com/peep/agent/slash"
+	"example.com/peep/channels"
 	"example.com/peep/internal/config"
 	"example.com/peep/internal/hours"
 	"example.com/peep/internal/limits"
@@ -44,20 +46,39 @@ func (*plugin) Name() string          { return name }
 func (p *plugin) Config() any         { return &p.section }
 func (p *plugin) Tools() []agent.Tool { return p.tools }
 
-func (p *plugin) Setup(host *agent.Host) (err error) {
+func (p *plugin) Setup(host *agent.Host) error {
 	p.host, p.config = host, defaults()
 	p.config.Enabled = p.section != nil
+	agent.Provide[channels.ChildMode](host, p)
 	if err := config.Decode(p.section, name, &p.config); err != nil || !p.config.Enabled {
 		return err
 	}
+	return p.turnOn()
+}
+
+// Cover implements [channels.ChildMode].
+func (p *plugin) Cover(channel, peer string) error {
+	if !p.config.Enabled {
+		p.config.Channels = []string{none}
+		if err := p.turnOn(); err != nil {
+			return err
+		}
+	}
+	p.config.Channels = append(p.config.Channels, channel+":"+peer)
+	p.persona()
+	return nil
+}
+
+func (p *plugin) turnOn() (err error) {
 	if p.quiet, err = p.config.check(); err != nil {
 		return err
 	}
+	p.config.Enabled, p.config.Channels = true, slices.DeleteFunc(p.config.Channels, isNone)
 	p.tools = []agent.Tool{p.countdownTool(), p.loudnessTool()}
-	agent.Provide[limits.Service](host, func(channel, peer string) (limits.Sound, bool) {
+	agent.Provide[limits.Service](p.host, func(channel, peer string) (limits.Sound, bool) {
 		return limits.Sound{Volume: p.config.Volume, Pause: p.config.Pause}, p.config.covers(channel, peer)
 	})
-	slash.Add(host, slash.Command{Name: name, Args: "[+MINUTES]", Help: "show the child's minutes, or add some for today", Run: p.command})
+	slash.Add(p.host, slash.Command{Name: name, Args: "[+MINUTES]", Help: "show the child's minutes, or add some for today", Run: p.command})
 	p.persona()
 	return nil
 }

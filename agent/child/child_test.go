@@ -22,6 +22,7 @@ import (
 	"example.com/peep/agent/steer"
 	"example.com/peep/agent/tools"
 	"example.com/peep/agent/trust"
+	"example.com/peep/channels"
 	"example.com/peep/internal/command"
 	"example.com/peep/internal/config"
 	"example.com/peep/internal/rig"
@@ -258,6 +259,30 @@ func TestBadSettings(t *testing.T) {
 	} {
 		rig.WantError(t, h.restart(section), want)
 	}
+}
+
+func TestAChannelNamesItsOwnChildren(t *testing.T) {
+	for section, places := range map[string]string{"off": "toy:bear", "{channels: None}": "toy:bear", "on": "voice, toy:bear"} {
+		h := newHome(t, section)
+		mode, _ := agent.Lookup[channels.ChildMode](h.host)
+		rig.Check(t, mode.Cover("toy", "bear"))
+		from := func(peer string) string {
+			return agenttest.Ask(t, h.host, agent.Message{Channel: "toy", Peer: peer, Level: agent.Household, Text: "hi"})
+		}
+		from("bear")
+		_, offered := h.last()
+		rig.Equal(t, offered, []string{countdown, "skill", "clock"})
+		h.want(h.parent("/child"), true, "of today's 60")
+		rig.Equal(t, slices.ContainsFunc(h.host.Status().Health, func(line agent.Health) bool { return line.Detail == "on for "+places }), true)
+
+		h.at("2030-05-01 23:00")
+		rig.Equal(t, from("bear"), bedtime.EN)
+		rig.Equal(t, from("robot"), "You said: hi")
+		rig.Equal(t, h.child("hi") == bedtime.EN, section == "on")
+	}
+
+	mode, _ := agent.Lookup[channels.ChildMode](newHome(t, "{enabled: false, quiet: late}").host)
+	rig.WantError(t, mode.Cover("toy", "bear"), "child.quiet")
 }
 
 func TestWhatComesUnaskedIsNeitherRefusedNorCounted(t *testing.T) {

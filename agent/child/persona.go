@@ -29,7 +29,7 @@ func (p *plugin) persona() string {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		p.host.Report(name, agent.Failed, fmt.Sprintf("the built-in persona stands in for %s (%v): make that a text file that peep may read", personaFile, err))
 	} else {
-		p.host.Report(name, agent.OK, "on for "+strings.Join(p.config.Channels, ", "))
+		p.host.Report(name, agent.OK, "on for "+cmp.Or(strings.Join(p.config.Channels, ", "), "nobody"))
 	}
 	blanks := strings.NewReplacer("{name}", cmp.Or(p.config.Name, "a child"), "{age}", strconv.Itoa(p.config.Age))
 	return blanks.Replace(strings.TrimSpace(cmp.Or(own, builtin)))

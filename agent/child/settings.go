@@ -13,6 +13,11 @@ import (
 // room is the channel of the device's own microphone and speaker.
 const room = "voice"
 
+// none, as the only channel, leaves the mode to the peers that their own channels name.
+const none = "none"
+
+func isNone(channel string) bool { return strings.EqualFold(channel, none) }
+
 const dayMinutes = 24 * 60
 
 type settings struct {
@@ -35,11 +40,12 @@ func (s settings) check() (hours.Span, error) {
 	case len(s.Name) > 60:
 		return hours.Span{}, errors.New("child.name is longer than 60 bytes: give what the child is called")
 	case len(s.Channels) == 0 || slices.Contains(s.Channels, ""):
-		return hours.Span{}, errors.New("child.channels lacks a name: give a list such as [voice], or leave it out")
+		return hours.Span{}, errors.New("child.channels lacks a name: give a list such as [voice], or none, or leave it out")
 	}
 	// A slip in a name would leave the child with the household's tools.
 	for _, c := range s.Channels {
 		switch channel, peer, _ := strings.Cut(strings.ToLower(c), ":"); {
+		case isNone(c):
 		case channel == "phone" || channel == "term":
 			return hours.Span{}, fmt.Errorf("child.channels has %.40q, where everyone is an owner: give the child voice or mqtt:PEER", c)
 		case peer != "*" && channel != "mqtt" && (channel != room || peer != "" && peer != "room"):
