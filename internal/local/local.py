@@ -78,7 +78,7 @@ def main() -> int:
         "what",
         nargs="?",
         default="servers",
-        choices=("servers", "pymicro", "ntfy", "homeassistant", "lint"),
+        choices=("servers", "pymicro", "miservice", "ntfy", "homeassistant", "lint"),
     )
     args = parser.parse_args()
     # Stopping is how run and serve end, but it leaves an install undone.

@@ -52,6 +52,19 @@ func TestKitsNeedNoModuleOfTheirOwn(t *testing.T) {
 	rig.Equal(t, slices.DeleteFunc(modules("./agent/plugintest", "./tape/tapetest"), func(m string) bool { return slices.Contains(product, m) }), nil)
 }
 
+// These prove that a stranger could have written them.
+func TestToysUseOnlyWhatAnyPluginCan(t *testing.T) {
+	for _, pkg := range []string{"./channels/folotoy/...", "./channels/xiaoai/..."} {
+		imports := strings.Fields(rig.Run(t, "go", "list", "-f", `{{join .Imports " "}}`, pkg))
+		rig.Equal(t, slices.Contains(imports, module+"agent"), true)
+		for _, imported := range imports {
+			if slices.Contains(strings.Split(imported, "/"), "internal") {
+				t.Errorf("%s imports %s, which a plugin from outside cannot", pkg, imported)
+			}
+		}
+	}
+}
+
 func TestKernelIsSmallAndOffline(t *testing.T) {
 	var lines int
 	for name := range strings.FieldsSeq(rig.Run(t, "go", "list", "-f", `{{join .GoFiles " "}}`, "./agent")) {
