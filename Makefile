@@ -119,6 +119,7 @@ e2e: ## install real models and QEMU, and run the slow tests too
 	sh internal/local/debian.sh $(E2E_PACKAGES)
 	$(LAUNCHER) install servers
 	$(LAUNCHER) install pymicro
+	$(LAUNCHER) install miservice
 	$(LAUNCHER) install ntfy
 	$(LAUNCHER) install homeassistant
 	npm install --prefix "$(LOCAL)/zigbee" --ignore-scripts --no-audit --no-fund zigbee-herdsman-converters@26.139.0

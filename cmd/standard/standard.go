@@ -29,6 +29,7 @@ import (
 	"example.com/peep/channels/broker"
 	"example.com/peep/channels/demo"
 	"example.com/peep/channels/eyes"
+	"example.com/peep/channels/folotoy"
 	"example.com/peep/channels/home"
 	"example.com/peep/channels/mdns"
 	"example.com/peep/channels/mqtt"
@@ -40,6 +41,7 @@ import (
 	"example.com/peep/channels/voice"
 	"example.com/peep/channels/web"
 	"example.com/peep/channels/wyoming"
+	"example.com/peep/channels/xiaoai"
 	"example.com/peep/cmd/plugin"
 	"example.com/peep/deploy"
 	"example.com/peep/firmware/update"
@@ -72,7 +74,7 @@ func builtIn() []agent.Plugin {
 
 		// Ways in and out.
 		term.New(), board.New(), voice.New(), player.New(), wyoming.New(), eyes.New(), body.New(), mqtt.New(), rooms.New(), broker.New(), demo.New(), web.New(),
-		ntfy.New(), mdns.New(), telegram.New(),
+		ntfy.New(), mdns.New(), telegram.New(), folotoy.New(), xiaoai.New(),
 
 		// Getting onto a board, and staying up to date there.
 		deploy.New(), update.New(),
