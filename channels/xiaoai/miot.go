@@ -61,7 +61,7 @@ func (c *cloud) act(ctx context.Context, d device, now time.Time, a action, in .
 		return request{
 			url: c.config.Servers.MIoT + "/app" + path, form: sign(path, string(data), t.Secret, now),
 			cookies: map[string]string{"PassportDeviceId": c.clientID()},
-			header:  map[string]string{"User-Agent": miotAgent, "x-xiaomi-protocal-flag-cli": "PROTOCAL-HTTP2"},
+			header:  map[string]string{"User-Agent": miotAgent, "x-xiaomi-protocal-flag-cli": "PROTOCAL-HTTP2"}, //nolint:misspell // Xiaomi's spelling
 		}
 	}, &answer)
 	if err == nil && answer.Result.Code < 0 {

@@ -257,7 +257,7 @@ func (x *xiaomi) action(w http.ResponseWriter, r *http.Request) {
 	mac := hmac.New(sha256.New, key[:])
 	fmt.Fprintf(mac, "/miotspec/action&%s&%s&data=%s", std.EncodeToString(key[:]), form("_nonce"), form("data"))
 	x.require(r, len(once) == 12 && form("signature") == std.EncodeToString(mac.Sum(nil)), "bad signature")
-	x.require(r, cookie(r, "PassportDeviceId") != "" && r.Header.Get("x-xiaomi-protocal-flag-cli") == "PROTOCAL-HTTP2", "bad headers")
+	x.require(r, cookie(r, "PassportDeviceId") != "" && r.Header.Get("x-xiaomi-protocal-flag-cli") == "PROTOCAL-HTTP2", "bad headers") //nolint:misspell // Xiaomi's spelling
 	var data struct {
 		Params struct {
 			DID        string
