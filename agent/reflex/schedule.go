@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"example.com/peep/agent"
-	"example.com/peep/internal/aloud"
 	"example.com/peep/internal/clockstep"
 	"example.com/peep/internal/command"
 	"example.com/peep/internal/jobs"
@@ -72,7 +71,7 @@ func (a *act) findJobs(ctx context.Context) (err error) {
 
 // justRang reports whether the turn before this one was a timer or alarm going off, or one rings in the room.
 func (a *act) justRang(kind string) bool {
-	if room, ok := agent.Lookup[aloud.Service](a.host); ok && room.Ringing() {
+	if room, ok := agent.Lookup[jobs.Bell](a.host); ok && room.Ringing() {
 		return true
 	}
 	history := a.turn.Prompt.History

@@ -75,7 +75,6 @@ func (r *room) plugIn() {
 
 func (*room) Name() string         { return "room" }
 func (*room) HasSpeaker() bool     { return true }
-func (*room) Ringing() bool        { return false }
 func (*room) Close() error         { return nil }
 func (*room) Format() audio.Format { return audio.Format{Rate: rate, Channels: 1} }
 

@@ -5,9 +5,9 @@ import (
 	"fmt"
 
 	"example.com/peep/agent"
-	"example.com/peep/internal/aloud"
 	"example.com/peep/internal/console"
 	"example.com/peep/internal/control"
+	"example.com/peep/internal/jobs"
 )
 
 // Dispatch shows a notice, such as a reminder, here and in each `peep chat`.
@@ -22,7 +22,7 @@ func (p *plugin) Dispatch(ctx context.Context, t *agent.Turn) error {
 	}
 	fmt.Fprintln(p, console.Printable(t.Reply))
 	p.notices.Send(t.Reply)
-	if voice, ok := agent.Lookup[aloud.Service](p.host); ok && p.readers.Load() == 0 {
+	if voice, ok := agent.Lookup[jobs.Bell](p.host); ok && p.readers.Load() == 0 {
 		_ = voice.Notify(ctx, t) // it has been shown, and a speaker's faults are in the health list
 	}
 	return nil

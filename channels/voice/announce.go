@@ -46,7 +46,7 @@ func (p *plugin) Dispatch(ctx context.Context, t *agent.Turn) error {
 	return nil
 }
 
-// Notify implements [aloud.Service].
+// Notify implements [jobs.Bell].
 func (p *plugin) Notify(ctx context.Context, t *agent.Turn) error {
 	if !p.HasSpeaker() {
 		return errNoSpeaker

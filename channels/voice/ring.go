@@ -31,7 +31,7 @@ func (p *plugin) Ring(ctx context.Context) error {
 	return nil
 }
 
-// Ringing implements [aloud.Service].
+// Ringing implements jobs.Bell.
 func (p *plugin) Ringing() bool {
 	last := p.rang.Load()
 	return p.rings.any() || last != nil && time.Since(*last) < afterRing

@@ -23,6 +23,7 @@ import (
 	"example.com/peep/internal/board/card"
 	"example.com/peep/internal/board/profile"
 	"example.com/peep/internal/face"
+	"example.com/peep/internal/jobs"
 	"example.com/peep/internal/limits"
 	"example.com/peep/internal/pulse"
 )
@@ -110,6 +111,7 @@ func (p *plugin) Setup(host *agent.Host) error {
 	agent.Provide[face.Loudness](host, p.mouth.mixer.Loudness)
 	agent.Provide[channels.Speech](host, p)
 	agent.Provide[aloud.Service](host, p)
+	agent.Provide[jobs.Bell](host, p)
 	agent.Provide[aloud.Words](host, p.waking)
 	return errors.Join(p.restoreVolume(), p.restoreMute())
 }

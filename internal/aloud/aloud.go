@@ -10,7 +10,6 @@ import (
 	"errors"
 	"time"
 
-	"example.com/peep/agent"
 	"example.com/peep/audio"
 )
 
@@ -36,10 +35,6 @@ type Service interface {
 	Play(ctx context.Context, src audio.Source) (heard time.Duration, err error)
 	// Ring rings until any word or key stops it, or until nobody seems to be there.
 	Ring(ctx context.Context) error
-	// Ringing reports whether something rings, or did until a moment ago.
-	Ringing() bool
-	// Notify says a notice of another channel in the room, and rings if it is a timer's or an alarm's.
-	Notify(ctx context.Context, t *agent.Turn) error
 	// Speak plays src as peep's own speech: after whatever is being said, in the
 	// speaking phase, until the wake word or the stop word. The text, if known,
 	// is shown, and keeps a wake word in it from waking peep.

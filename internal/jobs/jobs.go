@@ -40,3 +40,11 @@ func Insist(ctx context.Context) context.Context { return context.WithValue(ctx,
 
 // Insists reports whether the notice that is dispatched under ctx is one of those.
 func Insists(ctx context.Context) bool { return ctx.Value(insistKey{}) != nil }
+
+// Bell is the service of a peep with a speaker.
+type Bell interface {
+	// Ringing reports whether something rings, or did until a moment ago.
+	Ringing() bool
+	// Notify says a notice of another channel in the room, and rings if it is a timer's or an alarm's.
+	Notify(ctx context.Context, t *agent.Turn) error
+}
