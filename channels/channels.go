@@ -41,6 +41,12 @@ type ChildMode interface {
 	Cover(channel, peer string) error
 }
 
+// Directory is the service that knows where a message can be sent.
+type Directory interface {
+	// List adds a peer that need not have talked first, or that is a child's. Call it only in Setup.
+	List(channel, peer string)
+}
+
 // Signal is the event of something that automations may follow, such as a
 // "button" or a "timer". It is published for all to read, so it holds no conversation.
 type Signal struct {

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"example.com/peep/agent"
+	"example.com/peep/channels"
 	"example.com/peep/internal/intercom"
 	"example.com/peep/internal/tool"
 )
@@ -33,6 +34,7 @@ func New() agent.Plugin { return &plugin{} }
 type plugin struct {
 	host           *agent.Host
 	alone, inHouse []agent.Tool // the one tool, as it is described without other rooms and with them
+	listed         []target     // by their own channels
 	running        atomic.Bool
 
 	mu   sync.Mutex
@@ -50,6 +52,7 @@ func (p *plugin) Tools() []agent.Tool {
 
 func (p *plugin) Setup(host *agent.Host) error {
 	p.host = host
+	agent.Provide[channels.Directory](host, p)
 	p.alone = []agent.Tool{tool.New("message", "Send text to another channel. Not for your reply.", agent.Household, p.send)}
 	p.inHouse = []agent.Tool{tool.New("message", "Say text in another room, announce it, or send it to another channel. Not for your reply.", agent.Household,
 		func(ctx context.Context, call agent.Call, args houseArguments) (string, error) {

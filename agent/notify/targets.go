@@ -44,11 +44,20 @@ func (t target) String() string {
 	return t.Channel + ":" + t.Peer
 }
 
+// List implements [channels.Directory].
+func (p *plugin) List(channel, peer string) {
+	p.listed = append(p.listed, target{Channel: channel, Peer: peer})
+}
+
+func (p *plugin) isListed(t target) bool {
+	return slices.Contains(p.listed, target{Channel: t.Channel, Peer: t.Peer})
+}
+
 // LoadState notes a peer that is new, in place of the oldest if there are too
 // many. Guests are not noted: they could crowd the household out.
 func (p *plugin) LoadState(_ context.Context, t *agent.Turn) error {
 	from := target{t.Message.Channel, t.Message.Peer, p.host.Now()}
-	if from.builtIn() || t.Message.Origin != "" || t.Message.Level < agent.Household {
+	if from.builtIn() || p.isListed(from) || t.Message.Origin != "" || t.Message.Level < agent.Household {
 		return nil
 	}
 	peers, err := p.peers()
@@ -86,7 +95,7 @@ func (p *plugin) resolve(to string) (target, error) {
 	if err != nil {
 		return target{}, err
 	}
-	known = append(known, terminal)
+	known = slices.Concat(slices.DeleteFunc(known, p.isListed), p.listed, []target{terminal})
 	if p.canSpeak() {
 		known = append(known, room)
 	}

@@ -53,6 +53,9 @@ func (p *plugin) Setup(host *agent.Host) (err error) {
 				return err
 			}
 		}
+		if directory, ok := agent.Lookup[channels.Directory](host); ok {
+			directory.List(name, t.Name)
+		}
 		p.toys = append(p.toys, t)
 	}
 	return nil

@@ -11,6 +11,7 @@ import (
 
 	"example.com/peep/agent"
 	"example.com/peep/agent/child"
+	"example.com/peep/agent/notify"
 	"example.com/peep/agent/schedule"
 	"example.com/peep/agent/steer"
 	"example.com/peep/agent/trust"
@@ -49,7 +50,7 @@ func newNursery(t *testing.T, broker *mqtttest.Broker, section string) *nursery 
 	n.toys = broker.Subscribe("/openapi/folotoy/+/thing/command/callAck", "/openapi/folotoy/+/thing/event/post")
 	unlock := agenttest.Echo("unlock")
 	unlock.Level, unlock.Risk = agent.Household, func(agent.Call) string { return "unlock the door" }
-	n.Peep = peeptest.New(t, "", steer.New, child.New, trust.New, schedule.New, func() agent.Plugin { return agenttest.Tools{unlock} }, func() agent.Plugin {
+	n.Peep = peeptest.New(t, "", steer.New, child.New, trust.New, schedule.New, notify.New, func() agent.Plugin { return agenttest.Tools{unlock} }, func() agent.Plugin {
 		p := New().(*plugin)
 		p.now = func() time.Time { return agenttest.Noon().Add(time.Duration(n.elapsed.Load())) }
 		if p.config.API = "http://" + n.relay.Addr; n.running == nil {
@@ -224,6 +225,12 @@ func TestChildsTimerRingsOnTheToy(t *testing.T) {
 	n.hear("SN1 1/1 Go!", "SN1 1/2 END")
 	ring := n.next()
 	rig.Equal(t, strings.HasPrefix(ring, "SN1 notice ") && strings.Contains(ring, "teeth"), true)
+}
+
+func TestParentReachesAToyThatHasNotTalked(t *testing.T) {
+	n := withBear(t)
+	n.Do("ask", "/message to=bear text=Dinner!")
+	n.hear("SN1 notice Dinner!")
 }
 
 func TestWhatWasOwedIsSentAfterAnOutage(t *testing.T) {

@@ -62,6 +62,9 @@ func (p *plugin) Setup(host *agent.Host) (err error) {
 				return err
 			}
 		}
+		if directory, ok := agent.Lookup[channels.Directory](host); ok {
+			directory.List(name, s.peer)
+		}
 		p.speakers = append(p.speakers, s)
 	}
 	return nil

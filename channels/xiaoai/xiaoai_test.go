@@ -253,6 +253,8 @@ func TestSpeakersHaveTheirOwnSessionsLevelsAndWays(t *testing.T) {
 	}
 	h.peep.Do("ask", `/message to=kitchen text="Dinner is *ready*"`)
 	h.want("kitchen says Dinner is ready")
+	h.peep.Do("ask", `/message to="Mia's-room" text=Dinner`)
+	h.want("mia does 5-3 [Dinner]")
 }
 
 func TestRefusedSpeechFallsBackOnMIoT(t *testing.T) {
