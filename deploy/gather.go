@@ -23,7 +23,7 @@ import (
 )
 
 // brought are what makes a peep the user's own. What it has learned stays where it is.
-var brought = []string{"AGENTS.md", "SOUL.md", "USER.md", "CHILD.md", "HEARTBEAT.md", "skills", "wake", "update.pub"}
+var brought = []string{"AGENTS.md", "SOUL.md", "USER.md", "IDENTITY.md", "TOOLS.md", "CHILD.md", "HEARTBEAT.md", "skills", "wake", "update.pub"}
 
 // gather collects the workstation's files for a board. Only a fresh board must have a config and a wake word.
 func (j *job) gather(ctx context.Context, fresh bool) (*payload.Payload, error) {

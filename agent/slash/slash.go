@@ -27,10 +27,20 @@ type Command struct {
 
 type table struct{ commands []Command }
 
-// Add offers commands. Call it from Setup.
+// Add offers commands. Call it from Setup. A name that is taken is refused, in the health list.
 func Add(host *agent.Host, commands ...Command) {
 	t := tableOf(host)
-	t.commands = append(t.commands, commands...)
+	for _, c := range commands {
+		if t.index(c.Name) < 0 {
+			t.commands = append(t.commands, c)
+			continue
+		}
+		host.Report("command /"+c.Name, agent.Failed, "two plugins have it, and the one listed first keeps it: rename the other's")
+	}
+}
+
+func (t *table) index(name string) int {
+	return slices.IndexFunc(t.commands, func(c Command) bool { return strings.EqualFold(c.Name, name) })
 }
 
 func tableOf(host *agent.Host) *table {
@@ -81,7 +91,7 @@ func (p *plugin) RunModel(ctx context.Context, t *agent.Turn) error {
 	if !ok {
 		return agent.ErrPass
 	}
-	i := slices.IndexFunc(p.table.commands, func(c Command) bool { return strings.EqualFold(c.Name, name) })
+	i := p.table.index(name)
 	if i < 0 {
 		return callTool(ctx, t, name, args)
 	}

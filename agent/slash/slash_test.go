@@ -52,3 +52,11 @@ func TestCommandsNeedNoModelAndStayOutOfItsContext(t *testing.T) {
 	scheduled.Origin = "schedule/1"
 	rig.Equal(t, agenttest.Ask(t, host, scheduled), "You said: /find x")
 }
+
+func TestATakenNameIsRefusedAndNamed(t *testing.T) {
+	host := agenttest.Host(t, slash.New())
+	slash.Add(host, slash.Command{Name: "Help", Help: "another's"})
+	rig.Equal(t, strings.Contains(agenttest.Ask(t, host, agenttest.From("me", agent.Owner, "/help")), "another's"), false)
+	fault := host.Status().Health[0]
+	rig.Equal(t, fault.Part+": "+string(fault.Condition), "command /Help: failed")
+}
