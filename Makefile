@@ -40,7 +40,7 @@ PYTHON_SOURCES = internal/local $(wildcard internal/e2e/testdata/*.py audio/echo
 SHELL_SOURCES = .ci/run $(shell find . -name '.?*' -prune -o -name '*.sh' -print)
 
 E2E_PACKAGES := qemu-system-arm cpio jq kmod minisign mosquitto mosquitto-clients sox tmux zbar-tools chromium \
-	lame opus-tools ffmpeg bind9-dnsutils iproute2 e2fsprogs fakeroot openssh-client socat \
+	lame opus-tools ffmpeg g++ bind9-dnsutils iproute2 e2fsprogs fakeroot openssh-client socat \
 	lintian bash-completion zsh fish mtools xz-utils \
 	gcc-aarch64-linux-gnu libc6-dev-arm64-cross
 
