@@ -26,11 +26,12 @@ const (
 // A link is one connection.
 type link struct {
 	*plugin
-	conn    net.Conn
+	conn    *net.TCPConn
 	from    netip.Addr
 	alive   context.Context
 	close   context.CancelCauseFunc
 	writing sync.Mutex
+	hungUp  atomic.Bool
 	turn    atomic.Pointer[turn]
 	speaker *speaker
 
@@ -38,7 +39,7 @@ type link struct {
 	running, paused, pings bool
 }
 
-func (p *plugin) newLink(ctx context.Context, conn net.Conn, from netip.Addr) *link {
+func (p *plugin) newLink(ctx context.Context, conn *net.TCPConn, from netip.Addr) *link {
 	l := &link{plugin: p, conn: conn, from: from}
 	l.alive, l.close = context.WithCancelCause(ctx)
 	l.speaker = newSpeaker(ctx, l)
@@ -54,7 +55,7 @@ func (l *link) send(kind string, data any) {
 func (l *link) write(to func(io.Writer) error) {
 	l.writing.Lock()
 	defer l.writing.Unlock()
-	if l.alive.Err() != nil {
+	if l.alive.Err() != nil || l.hungUp.Load() {
 		return
 	}
 	_ = l.conn.SetWriteDeadline(time.Now().Add(l.waits.ping)) // fails only if the write will
@@ -63,11 +64,21 @@ func (l *link) write(to func(io.Writer) error) {
 	}
 }
 
+// hangUp reads on for a while, unheeding. A full close would meet the peer's next
+// ping with a reset, after which Home Assistant waits 10 s longer to dial.
+func (l *link) hangUp() {
+	l.write(func(io.Writer) error {
+		l.hungUp.Store(true)
+		time.AfterFunc(l.waits.ping, func() { l.close(nil) })
+		return l.conn.CloseWrite()
+	})
+}
+
 func (l *link) read() error {
 	for events := wyoming.NewReader(l.conn); ; {
 		_ = l.conn.SetReadDeadline(l.deadline())
 		e, err := events.Read()
-		if err == nil {
+		if err == nil && !l.hungUp.Load() {
 			err = l.handle(e)
 		}
 		if err != nil {
@@ -152,7 +163,9 @@ func (l *link) finish() {
 		why = errors.New("it fell silent")
 	}
 	why = fmt.Errorf("lost Home Assistant at %s (%w)", l.from, why)
-	l.seat.leave(l, why)
+	if l.speaker.serving.Err() == nil { // or it is peep that stops
+		l.seat.leave(l, why)
+	}
 	l.fail(why)
 	close(l.speaker.queue)
 }

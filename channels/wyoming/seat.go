@@ -61,7 +61,10 @@ func (s *seat) health() (agent.Condition, string) {
 	return agent.OK, fmt.Sprintf("Home Assistant at %s answers", s.holder.from)
 }
 
-func (s *seat) open(port int) { s.update(func() { s.port = port }) }
+// open starts afresh, as the supervisor may run the channel again.
+func (s *seat) open(port int) {
+	s.update(func() { s.port, s.holder, s.paused = port, nil, false })
+}
 
 // refuse tells of one stranger a minute.
 func (s *seat) refuse(stranger netip.Addr) {
@@ -98,21 +101,21 @@ func (s *seat) report(l *link, fault error) { s.change(l, func() { s.fault = fau
 // leave counts it no fault after a pause, which is how Home Assistant says goodbye.
 func (s *seat) leave(l *link, why error) {
 	s.change(l, func() {
-		if s.fault = why; s.paused || errors.Is(why, context.Canceled) {
+		if s.fault = why; s.paused {
 			s.fault = nil
 		}
 		s.holder, s.paused = nil, false
 	})
 }
 
-// dismiss hangs up, unless the link is paused: it would not dial again, and peep would be unmuted.
-func (s *seat) dismiss(l *link, wait time.Duration) {
+// dismiss keeps the seat for a redial. A paused link stays: it would not dial again, and peep would be unmuted.
+func (s *seat) dismiss(l *link, wait time.Duration) (dismissed bool) {
 	s.change(l, func() {
-		if !s.paused {
+		if dismissed = !s.paused; dismissed {
 			s.holder, s.back = nil, time.Now().Add(wait)
-			l.close(context.Canceled)
 		}
 	})
+	return dismissed
 }
 
 func (s *seat) isPaused() bool {

@@ -31,7 +31,7 @@ func (p *plugin) serve(ctx context.Context) error {
 	p.seat.open(listener.Addr().(*net.TCPAddr).Port)
 
 	for places := make(chan struct{}, maxLinks); ; {
-		conn, err := listener.Accept()
+		conn, err := listener.(*net.TCPListener).AcceptTCP()
 		if ctx.Err() != nil && err != nil {
 			return nil
 		} else if err != nil {

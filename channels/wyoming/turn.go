@@ -75,8 +75,10 @@ func (p *plugin) converse(ctx context.Context, w aloud.Wake, u aloud.Utterance) 
 // cancel ends what Home Assistant is doing for this satellite. The protocol has
 // no event for that, and a run that displaces another there never gets its audio.
 func (l *link) cancel() {
+	if l.seat.dismiss(l, l.waits.redial) {
+		l.hangUp()
+	}
 	l.speaker.silence()
-	l.seat.dismiss(l, l.waits.redial)
 }
 
 func (t *turn) run(ctx context.Context) error {

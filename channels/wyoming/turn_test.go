@@ -127,6 +127,7 @@ func TestAnInterruptionCancelsTheRun(t *testing.T) {
 			p.expect(then...)
 			p.expectHangUp()
 			u.endsWith(t, aloud.ErrStopped)
+			p.speak(strings.Repeat("late", 1<<20)) // which meets no reset
 
 			s.wake("okay_nabu") // before the redial
 			p = s.dial()

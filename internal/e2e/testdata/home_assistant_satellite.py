@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import asyncio
 import sys
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +30,7 @@ def describe() -> Any:
     return info.Info(asr=[asr], tts=[info.TtsProgram(*entry, [info.TtsVoice(*entry, ["en"])])])
 
 
-async def speech_server(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+async def converse(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
     heard = 0.0
     while event := await async_read_event(reader):
         answer = []
@@ -46,7 +47,11 @@ async def speech_server(reader: asyncio.StreamReader, writer: asyncio.StreamWrit
             answer = [AudioStart(16000, 2, 1), AudioChunk(16000, 2, 1, square), AudioStop()]
         for message in answer:
             await async_write_event(message.event(), writer)
-    writer.close()
+
+
+async def speech_server(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    with closing(writer), suppress(ConnectionError):  # a run that is cancelled just leaves
+        await converse(reader, writer)
 
 
 async def start(folder: str, http_port: int) -> Any:
