@@ -173,3 +173,13 @@ func TestTabOffersFilesForBundles(t *testing.T) {
 		rig.Equal(t, out.String(), ":0\n") // which leaves it to the shell
 	}
 }
+
+// The fixture is never written again: every later version must take it.
+func TestABundleOfFormat1Installs(t *testing.T) {
+	s := newOwner(t).install("")
+	write(t, filepath.Join(s.home, publicName), read(t, "testdata/1/update.pub"))
+	out, err := s.offer(read(t, "testdata/1/peep.bundle"), "-")
+	rig.Check(t, err)
+	rig.Equal(t, out, "runs v2; v3 is tried at the next start\n")
+	rig.Equal(t, string(read(t, filepath.Join(string(s.slots), "b", "peep"))), "#!/bin/sh\necho the binary of a bundle in format 1\n")
+}
