@@ -37,6 +37,17 @@ func Build(t testing.TB, pkg string) string {
 // Start runs cmd until stop, or the end of the test, sends it SIGTERM.
 func Start(t testing.TB, cmd *exec.Cmd) (out *Output, stop func() error) {
 	t.Helper()
+	out, stop = start(t, cmd)
+	t.Cleanup(func() {
+		if _ = stop(); t.Failed() {
+			t.Logf("%s:\n%.4000s", filepath.Base(cmd.Path), out)
+		}
+	})
+	return out, stop
+}
+
+func start(t testing.TB, cmd *exec.Cmd) (out *Output, stop func() error) {
+	t.Helper()
 	out = new(Output)
 	cmd.Stdout, cmd.Stderr = out, out
 	Check(t, cmd.Start())
@@ -47,15 +58,23 @@ func Start(t testing.TB, cmd *exec.Cmd) (out *Output, stop func() error) {
 		err = cmd.Wait()
 		out.End(err)
 	}()
-	stop = func() error {
+	return out, func() error {
 		_ = cmd.Process.Signal(syscall.SIGTERM) // it may have ended already
 		<-ended
 		return err
 	}
+}
+
+// StartVictim is [Start] for a program that the test will end with SIGKILL.
+func StartVictim(t testing.TB, cmd *exec.Cmd) (out *Output, kill func()) {
+	t.Helper()
+	out, stop := start(t, cmd)
+	kill = func() { _ = cmd.Process.Kill(); _ = stop() } // it may have ended already
 	t.Cleanup(func() {
-		if _ = stop(); t.Failed() {
+		alive := cmd.Process.Signal(syscall.Signal(0)) == nil
+		if kill(); alive && t.Failed() { // not each of a thousand
 			t.Logf("%s:\n%.4000s", filepath.Base(cmd.Path), out)
 		}
 	})
-	return out, stop
+	return out, kill
 }

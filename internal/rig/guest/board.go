@@ -32,8 +32,8 @@ type System struct {
 	Disk     string   // a copy of [Board.Disk] to start from, in place of a new system
 }
 
-// Reached is the URL by which a Board finds one of [System.Reach].
-func Reached(url string) string { return strings.Replace(url, "127.0.0.1", hostAddress, 1) }
+// Reached is the URL by which a guest finds one of [System.Reach].
+func Reached(url string) string { return strings.ReplaceAll(url, "127.0.0.1", hostAddress) }
 
 // A Board is Debian 12 on arm64 with systemd, udev, polkit, sudo, dpkg, OpenSSH,
 // aplay and snd-aloop, on a disk of its own. Its users are root, pi, who may use
@@ -69,21 +69,12 @@ func (s System) Start(t testing.TB) *Board {
 	check(t, os.WriteFile(b.ssh+".conf", fmt.Appendf(nil, sshConfig, port, filepath.Join(made, "key")), 0o600))
 	check(t, os.WriteFile(b.ssh, fmt.Appendf(nil, "#!/bin/sh\nexec %s -F \"$0.conf\" \"$@\"\n", rig.Program(t, "ssh", "openssh-client")), 0o755))
 
-	network := []string{fmt.Sprintf("user,id=net,restrict=on,hostfwd=tcp:127.0.0.1:%d-:22", port)}
-	for _, server := range s.Reach {
-		at, err := url.Parse(server)
-		check(t, err)
-		network = append(network, fmt.Sprintf("guestfwd=tcp:%s:%s-cmd:%s -lf /dev/null - tcp:127.0.0.1:%[2]s", hostAddress, at.Port(), rig.Program(t, "socat", "socat")))
-	}
-	initramfs := Machine{Modules: bootModules}.initramfs(t, kernel, `
-		ip link set eth0 up; ip address add 10.0.2.15/24 dev eth0; ip route add default via 10.0.2.2
-		mkdir /boot-from; mount -t ext4 /dev/vda /boot-from`)
+	initramfs := Machine{Modules: bootModules}.initramfs(t, kernel, joinNetwork+"mkdir /boot-from; mount -t ext4 /dev/vda /boot-from")
 	b.args = slices.Concat([]string{
 		"-M", "virt", "-cpu", "cortex-a53", "-smp", "2", "-m", "512", "-accel", "tcg", "-nographic",
-		"-netdev", strings.Join(network, ","), "-device", "virtio-net-device,netdev=net",
 		"-kernel", only(t, kernel, "boot/vmlinuz-*"), "-initrd", initramfs,
 		"-append", "console=ttyAMA0 quiet panic=1 net.ifnames=0 cryptomgr.notests " + marker,
-	}, s.QEMU, drive(b.Disk))
+	}, network(t, s.Reach, fmt.Sprintf("hostfwd=tcp:127.0.0.1:%d-:22", port)), s.QEMU, drive(b.Disk))
 
 	t.Cleanup(func() {
 		if b.Kill(); t.Failed() {
@@ -92,6 +83,19 @@ func (s System) Start(t testing.TB) *Board {
 	})
 	b.PowerOn()
 	return b
+}
+
+const joinNetwork = "ip link set eth0 up; ip address add 10.0.2.15/24 dev eth0; ip route add default via 10.0.2.2\n"
+
+// network attaches a card that leads to these servers, and nowhere else.
+func network(t testing.TB, reach []string, options ...string) []string {
+	t.Helper()
+	for _, server := range reach {
+		at, err := url.Parse(server)
+		check(t, err)
+		options = append(options, fmt.Sprintf("guestfwd=tcp:%s:%s-cmd:%s -lf /dev/null - tcp:127.0.0.1:%[2]s", hostAddress, at.Port(), rig.Program(t, "socat", "socat")))
+	}
+	return []string{"-netdev", "user,id=net,restrict=on," + strings.Join(options, ","), "-device", "virtio-net-device,netdev=net"}
 }
 
 // Whatever the name, only the board's port is tried.

@@ -65,8 +65,8 @@ func system(t testing.TB, more []string) string {
 	check(t, os.WriteFile(filepath.Join(work, "extra/setup.sh"), []byte(setupScript), 0o644))
 	run(t, work, rig.Program(t, "fakeroot", "fakeroot"), "sh", "-c", unpackScript)
 
-	console, err := Machine{Modules: bootModules, QEMU: drive(filepath.Join(work, "disk"))}.Boot(t, `
-		mkdir /disk; mount -t ext4 /dev/vda /disk; mount -t proc proc /disk/proc; mount -o bind /dev /disk/dev
+	console, err := Machine{Disk: filepath.Join(work, "disk")}.Boot(t, `
+		mount -t proc proc /disk/proc; mount -o bind /dev /disk/dev
 		chroot /disk /bin/sh /setup.sh
 		rm /disk/setup.sh; umount /disk/proc /disk/dev /disk`)
 	if err != nil {
@@ -76,6 +76,29 @@ func system(t testing.TB, more []string) string {
 	run(t, work, "cp", "key", dir)
 	check(t, os.Rename(filepath.Join(dir, "unfinished"), filepath.Join(dir, "disk")))
 	return dir
+}
+
+// NewDisk makes an ext4 image of 256 MiB with the files of a folder, for [Machine.Disk].
+func NewDisk(t testing.TB, dir string) string {
+	t.Helper()
+	disk := filepath.Join(t.TempDir(), "disk")
+	run(t, "", rig.Program(t, "mke2fs", "e2fsprogs"), "-q", "-t", "ext4", "-b", "4096", "-E", "lazy_itable_init=0", "-d", dir, disk, "256M")
+	return disk
+}
+
+// Salvage copies a file out of a disk that has lost power, as the next boot will
+// find it. The disk stays as it is, with its journal for the guest to replay.
+func Salvage(t testing.TB, disk, file, to string) {
+	t.Helper()
+	spare := to + ".disk"
+	defer os.Remove(spare)
+	run(t, "", "cp", "--sparse=always", disk, spare)
+	run(t, "", rig.Program(t, "e2fsck", "e2fsprogs"), "-p", "-E", "journal_only", spare)
+	check(t, os.RemoveAll(to))
+	said := run(t, "", rig.Program(t, "debugfs", "e2fsprogs"), "-R", "dump "+file+" "+to, spare)
+	if _, err := os.Stat(to); err != nil { // its own status is always 0
+		t.Fatalf("the disk has no %s: %s", file, said)
+	}
 }
 
 // drive attaches the first disk. Of several, the last to be named is /dev/vda.

@@ -1,8 +1,8 @@
 // Package guest runs tests on a real Linux kernel in QEMU, where they may open
 // sound, GPIO, I2C and SPI devices.
 //
-// A [Machine] is Debian 12's arm64 kernel and busybox with no disk and no
-// network. [Machine.Test] runs the calling test again inside one, and
+// A [Machine] is Debian 12's arm64 kernel and busybox, by default with no disk
+// and no network. [Machine.Test] runs the calling test again inside one, and
 // [Machine.Boot] runs a shell script. [User] emulates a single program.
 // Inside one, [I2C], [SPI] and [OpenPins] put a test at the far end of the wires.
 // A [Board] is a whole system on a disk, with systemd and an SSH server.
@@ -10,6 +10,7 @@
 package guest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,6 +38,9 @@ type Machine struct {
 	Packages []string          // Debian packages to unpack into it, without their dependencies
 	Files    map[string]string // path in the guest to path on the host
 	QEMU     []string          // more arguments, such as devices
+	Disk     string            // an ext4 image, such as [NewDisk] makes, to mount at /disk
+	Reach    []string          // as in [System]
+	Limit    time.Duration     // of a boot, by the host's clock; default: 5 minutes
 
 	// OwnClock makes the guest's time count its instructions, 500 million a
 	// second on one core, and skip its waits. A busy host then cannot make it late.
@@ -79,7 +83,7 @@ func (m Machine) Test(t *testing.T, b Build) {
 	m.Files = files
 
 	name, _, _ := strings.Cut(t.Name(), "/")
-	console, err := m.Boot(t, fmt.Sprintf("/test -test.v -test.run '^%s$' -test.timeout %v", name, timeLimit-time.Minute))
+	console, err := m.Boot(t, fmt.Sprintf("/test -test.v -test.run '^%s$' -test.timeout %v", name, cmp.Or(m.Limit, timeLimit)-time.Minute))
 	t.Logf("the guest's console:\n%s", console)
 	check(t, err)
 	if !strings.Contains(console, "--- PASS: "+name+" ") {
@@ -92,22 +96,10 @@ func (m Machine) Test(t *testing.T, b Build) {
 // even after a kernel panic.
 func (m Machine) Boot(t testing.TB, script string) (console string, err error) {
 	t.Helper()
-	qemu := rig.Program(t, "qemu-system-aarch64", "qemu-system-arm")
-	kernel := unpacked(t, "linux-image-arm64", "arm64")
-	initramfs := m.initramfs(t, kernel, script)
-
-	ctx, cancel := context.WithTimeout(t.Context(), timeLimit)
+	command := m.command(t, script)
+	ctx, cancel := context.WithTimeout(t.Context(), cmp.Or(m.Limit, timeLimit))
 	defer cancel()
-	clock := []string{"-smp", "2"}
-	if m.OwnClock {
-		clock = []string{"-icount", "shift=1,sleep=off"}
-	}
-	out, err := exec.CommandContext(ctx, qemu, slices.Concat([]string{
-		"-M", "virt", "-cpu", "cortex-a53", "-m", "512", "-accel", "tcg",
-		"-nic", "none", "-nographic", "-no-reboot",
-		"-kernel", only(t, kernel, "boot/vmlinuz-*"), "-initrd", initramfs,
-		"-append", "console=ttyAMA0 quiet panic=-1 iomem=relaxed " + marker, // relaxed, for OpenPins
-	}, clock, m.QEMU)...).CombinedOutput()
+	out, err := exec.CommandContext(ctx, command[0], command[1:]...).CombinedOutput()
 	console = strings.ReplaceAll(string(out), "\r", "")
 	_, status, finished := strings.Cut(console, verdict)
 	switch status, _, _ = strings.Cut(status, "\n"); {
@@ -119,6 +111,37 @@ func (m Machine) Boot(t testing.TB, script string) (console string, err error) {
 		return console, errors.New(verdict + status)
 	}
 	return console, nil
+}
+
+// Switch readies the machine to run a script at each boot. on boots it, and off
+// cuts its power: what it has not written to its disk is lost.
+func (m Machine) Switch(t testing.TB, script string) (on func() (console *rig.Output, off func())) {
+	t.Helper()
+	command := m.command(t, script)
+	return func() (*rig.Output, func()) { return rig.StartVictim(t, exec.Command(command[0], command[1:]...)) }
+}
+
+func (m Machine) command(t testing.TB, script string) []string {
+	t.Helper()
+	qemu, kernel := rig.Program(t, "qemu-system-aarch64", "qemu-system-arm"), unpacked(t, "linux-image-arm64", "arm64")
+	clock, wires := []string{"-smp", "2"}, []string{"-nic", "none"}
+	if m.OwnClock {
+		clock = []string{"-icount", "shift=1,sleep=off"}
+	}
+	if m.Disk != "" || m.Reach != nil {
+		m.Modules = slices.Concat(bootModules, m.Modules)
+	}
+	if m.Reach != nil {
+		wires, script = network(t, m.Reach), joinNetwork+script
+	}
+	if m.Disk != "" {
+		wires, script = append(wires, drive(m.Disk)...), "mkdir /disk; mount -t ext4 /dev/vda /disk\n"+script
+	}
+	return slices.Concat([]string{
+		qemu, "-M", "virt", "-cpu", "cortex-a53", "-m", "512", "-accel", "tcg", "-nographic", "-no-reboot",
+		"-kernel", only(t, kernel, "boot/vmlinuz-*"), "-initrd", m.initramfs(t, kernel, script),
+		"-append", "console=ttyAMA0 quiet panic=-1 cryptomgr.notests iomem=relaxed " + marker, // relaxed, for OpenPins
+	}, clock, wires, m.QEMU)
 }
 
 const initScript = `#!/bin/busybox sh

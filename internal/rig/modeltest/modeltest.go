@@ -62,7 +62,6 @@ type Server struct {
 	URL string         // ends in /v1
 	Mux *http.ServeMux // for more routes
 
-	t        testing.TB
 	mu       sync.Mutex
 	script   []Reply
 	usual    Reply
@@ -71,8 +70,8 @@ type Server struct {
 
 // New starts a server that lasts as long as the test.
 func New(t testing.TB, script ...Reply) *Server {
-	s := &Server{Mux: http.NewServeMux(), t: t, script: script}
-	s.Mux.HandleFunc("POST /v1/chat/completions", s.serve)
+	s := &Server{Mux: http.NewServeMux(), script: script}
+	s.Mux.HandleFunc("POST /v1/chat/completions", Answering(t, s.next))
 	server := httptest.NewServer(s.Mux)
 	t.Cleanup(func() { server.CloseClientConnections(); server.Close() })
 	s.URL = server.URL + "/v1"
@@ -103,27 +102,35 @@ func (s *Server) Requests() []Request {
 	return slices.Clone(s.requests)
 }
 
-func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
-	req := Request{Header: r.Header}
-	var err error
-	if req.Body, err = io.ReadAll(r.Body); err != nil {
-		return // the client went away
-	}
-	if err := errors.Join(json.Unmarshal(req.Body, &req.ChatCompletionRequest), wellFormed(req.Messages)); err != nil {
-		s.t.Errorf("the model was sent a bad request: %v\n%s", err, req.Body)
-		http.Error(w, err.Error(), http.StatusBadRequest)
-		return
-	}
-	reply := Say("You said: ", req.Last())
+func (s *Server) next(req Request) (reply Reply) {
 	s.mu.Lock()
+	defer s.mu.Unlock()
 	s.requests = append(s.requests, req)
-	if len(s.script) > 0 {
+	switch {
+	case len(s.script) > 0:
 		reply, s.script = s.script[0], s.script[1:]
-	} else if s.usual != nil {
-		reply = s.usual
+		return reply
+	case s.usual != nil:
+		return s.usual
 	}
-	s.mu.Unlock()
-	reply(w, r)
+	return Say("You said: ", req.Last())
+}
+
+// Answering is as strict as a [Server], but keeps no request, and so suits a long run.
+func Answering(t testing.TB, answer func(Request) Reply) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		req := Request{Header: r.Header}
+		var err error
+		if req.Body, err = io.ReadAll(r.Body); err != nil {
+			return // the client went away
+		}
+		if err := errors.Join(json.Unmarshal(req.Body, &req.ChatCompletionRequest), wellFormed(req.Messages)); err != nil {
+			t.Errorf("the model was sent a bad request: %v\n%s", err, req.Body)
+			http.Error(w, err.Error(), http.StatusBadRequest)
+			return
+		}
+		answer(req)(w, r)
+	}
 }
 
 func wellFormed(messages []openai.ChatCompletionMessage) error {
