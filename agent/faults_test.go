@@ -1,6 +1,7 @@
 package agent_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"example.com/peep/agent"
 	"example.com/peep/internal/rig"
 	"example.com/peep/internal/rig/agenttest"
+	"example.com/peep/tape"
 )
 
 // hang returns a function that blocks until the test ends.
@@ -238,6 +240,62 @@ func TestAPanicIsListedAndADenialIsNot(t *testing.T) {
 	fault = func() error { return nil }
 	ask()
 	rig.Equal(t, health(host, "odd"), "ok")
+}
+
+// helper has the hooks that lead to a reply, and none that guards.
+type helper struct{ probe probe }
+
+func (h helper) Name() string                           { return h.probe.name }
+func (h helper) LoadState(c ctx, t *agent.Turn) error   { return h.probe.LoadState(c, t) }
+func (h helper) BuildPrompt(c ctx, t *agent.Turn) error { return h.probe.BuildPrompt(c, t) }
+func (h helper) Render(c ctx, t *agent.Turn) error      { return h.probe.Render(c, t) }
+
+func (h helper) RunModel(c ctx, t *agent.Turn) error {
+	return cmp.Or(h.probe.RunModel(c, t), agent.ErrPass)
+}
+
+func (h helper) ResolveSession(c ctx, m agent.Message) (tape.Session, error) {
+	return h.probe.ResolveSession(c, m)
+}
+
+// outcomes has a letter for each of four turns: a for one that was answered, and - for one that failed.
+func outcomes(t *testing.T, plugins ...agent.Plugin) (letters string) {
+	host := agenttest.Host(t, plugins...)
+	for range 4 {
+		if _, err := host.Ask(t.Context(), from("me", "hello")); err != nil {
+			letters += "-"
+		} else {
+			letters += "a"
+		}
+	}
+	rig.Equal(t, health(host, "runner"), "")
+	return letters
+}
+
+func TestABrokenHookIsPassedOverUnlessItMayGuard(t *testing.T) {
+	boom := func() error { panic("boom") }
+	for hook, inAGuard := range map[string]string{"ResolveSession": "----", "LoadState": "----", "BuildPrompt": "-aaa", "RunModel": "----", "Render": "-aaa"} {
+		t.Run(hook, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				var calls int
+				fitful := func() error {
+					if calls++; calls%2 == 1 {
+						panic("boom")
+					}
+					return nil
+				}
+				rig.Equal(t, outcomes(t, helper{at(hook, boom)}, says("hi")), "-aaa")
+				rig.Equal(t, outcomes(t, helper{at(hook, fitful)}, says("hi")), "-aaa")
+				rig.Equal(t, outcomes(t, helper{at(hook, hang(t))}, says("hi")), "--aa")
+				rig.Equal(t, outcomes(t, helper{at(hook, func() error { return errors.New("no") })}, says("hi")), "----")
+				rig.Equal(t, outcomes(t, at(hook, boom), says("hi")), inAGuard)
+			})
+		})
+	}
+}
+
+func TestABrokenGuardKeepsDenyingTheHookThatAsked(t *testing.T) {
+	rig.Equal(t, outcomes(t, summariser{}, at("BeforeModel", func() error { panic("boom") })), "----")
 }
 
 // fickle has whatever tools it was last given.

@@ -29,7 +29,7 @@ import (
 //     chain and what it leads to. So a guard that fails denies.
 //   - All: each runs, and an error is only logged.
 //
-// Under every rule a panic counts as an error, and so does a hang.
+// A panic or a hang counts as an error. Where that recurs, a hook that guards nothing is passed over.
 type Plugin interface{ Name() string }
 
 // Patient is a plugin whose hooks may rightly take more than a minute, as when a guard asks a person.
@@ -133,36 +133,43 @@ type (
 	}
 )
 
-// How long a hook may go without returning, saying something, or calling a tool or the model.
-const (
-	hookLimit = time.Minute
-	longLimit = 15 * time.Minute // for those that wait on a model, a reader or a speaker
-)
-
-func limitOf(hook any, t *Turn, p Plugin) time.Duration {
-	limit := hookLimit
-	switch hook.(type) {
-	case *StoreProvider, *Runner, *Model:
-		limit = longLimit
+// terms are a hook's time limit, and whether turns go on without it once it is known to be broken.
+func terms(hook any, t *Turn, p Plugin) (limit time.Duration, spared bool) {
+	var guards bool
+	switch p.(type) {
+	case Admitter, ModelGuard, ToolGuard, ToolFilter:
+		guards = true // for which it may count on its state, or on taking the turn
+	}
+	switch limit = contain.Short; hook.(type) {
+	case *PromptBuilder, *Renderer:
+		spared = true
+	case *SessionResolver, *StateLoader:
+		spared = !guards
+	case *Runner:
+		limit, spared = contain.Long, !guards
+	case *StoreProvider, *Model:
+		limit = contain.Long
 	case *Dispatcher:
 		if t.Message.Background {
-			limit = longLimit
+			limit = contain.Long
 		}
 	}
 	if patient, ok := p.(Patient); ok {
-		return max(limit, patient.Patience())
+		limit = max(limit, patient.Patience())
 	}
-	return limit
+	return limit, spared
 }
 
-// invoke calls p's hook, or returns absent if it has none.
+// invoke calls p's hook, or returns absent if it has none that is of use.
 func invoke[H any](t *Turn, p Plugin, call func(H, *Turn) error, absent error) error {
-	hook, ok := p.(H)
-	if !ok {
-		return absent
+	if hook, ok := p.(H); ok {
+		at := contain.Site{Plugin: p.Name(), Hook: reflect.TypeFor[H]().Name()}
+		limit, spared := terms((*H)(nil), t, p)
+		if err := t.watch.Call(at, limit, func() error { return call(hook, t) }); !spared || !contain.Broken(at, err) {
+			return err
+		}
 	}
-	at := contain.Site{Plugin: p.Name(), Hook: reflect.TypeFor[H]().Name()}
-	return t.watch.Call(at, limitOf((*H)(nil), t, p), func() error { return call(hook, t) })
+	return absent
 }
 
 func first[H any](t *Turn, call func(H, *Turn) error) error {

@@ -123,7 +123,7 @@ func (k *Kernel) answer(ctx context.Context, t *Turn) (err error) {
 	if err := chain(t, func(h PromptBuilder, t *Turn) error { return h.BuildPrompt(ctx, t) }); err != nil {
 		return err
 	}
-	return first(t, func(h Runner, t *Turn) error { return h.RunModel(ctx, t) })
+	return first(t, func(h Runner, t *Turn) error { return h.RunModel(t.watch.Lend(ctx), t) })
 }
 
 func (k *Kernel) finish(ctx context.Context, t *Turn) {

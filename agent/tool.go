@@ -8,15 +8,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"example.com/peep/internal/contain"
 )
 
-const (
-	toolTimeout = time.Minute
-	maxResult   = 64 << 10 // bytes of a tool's result that are kept
-)
+const maxResult = 64 << 10 // bytes of a tool's result that are kept
 
 // Tool is something that a model can do.
 type Tool struct {
@@ -99,7 +95,7 @@ func (t *Turn) use(ctx context.Context, call *Call) (text string, _ error) {
 	}
 	tool, owner := tools[i], t.kernel.tooling.Owner(call.Name)
 	if tool.Risk != nil {
-		err = t.watch.Call(contain.Site{Plugin: owner, Hook: "the Risk of " + tool.Name}, hookLimit, func() error { call.Risk = tool.Risk(*call); return nil })
+		err = t.watch.Call(contain.Site{Plugin: owner, Hook: "the Risk of " + tool.Name}, contain.Short, func() error { call.Risk = tool.Risk(*call); return nil })
 	}
 	if err == nil {
 		err = chain(t, func(h ToolGuard, t *Turn) error { return h.BeforeTool(ctx, t, call) })
@@ -113,7 +109,7 @@ func (t *Turn) use(ctx context.Context, call *Call) (text string, _ error) {
 	allowed := *call
 	run := func(ctx context.Context) (string, error) { return tool.Run(ctx, allowed) }
 	lost := t.watch.Pause(func() {
-		text, err = t.kernel.ward.Within(ctx, contain.Site{Plugin: owner, Hook: tool.Name}, toolTimeout, run)
+		text, err = t.kernel.ward.Within(ctx, contain.Site{Plugin: owner, Hook: tool.Name}, contain.Short, run)
 	})
 	return text, cmp.Or(lost, err)
 }

@@ -115,7 +115,7 @@ func (t *Turn) emit(e Event) {
 		if watch == nil {
 			return
 		}
-		if err := t.watcher.Call(at, longLimit, func() error { watch(e); return nil }); err != nil {
+		if err := t.watcher.Call(at, contain.Long, func() error { watch(e); return nil }); err != nil {
 			t.Cancel(err)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"example.com/peep/agent"
+	"example.com/peep/internal/contain"
 	"example.com/peep/internal/tool"
 )
 
@@ -99,9 +100,11 @@ func (p *plugin) RunModel(ctx context.Context, t *agent.Turn) error {
 	if !command.allows(t) {
 		return fmt.Errorf("/%s is not for the %s level: /help lists what is", command.Name, t.Message.Level)
 	}
-	reply, err := command.Run(ctx, t, args)
-	t.Say(reply)
-	return err
+	return contain.Nested(ctx, contain.Site{Plugin: "/" + command.Name, Hook: "Run"}, func() error {
+		reply, err := command.Run(ctx, t, args)
+		t.Say(reply)
+		return err
+	})
 }
 
 func (c Command) allows(t *agent.Turn) bool { return cmp.Or(c.Level, agent.Owner) <= t.Message.Level }

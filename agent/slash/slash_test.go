@@ -1,9 +1,11 @@
 package slash_test
 
 import (
+	"context"
 	"encoding/json"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	"example.com/peep/agent"
 	"example.com/peep/agent/loop"
@@ -59,4 +61,22 @@ func TestATakenNameIsRefusedAndNamed(t *testing.T) {
 	rig.Equal(t, strings.Contains(agenttest.Ask(t, host, agenttest.From("me", agent.Owner, "/help")), "another's"), false)
 	fault := host.Status().Health[0]
 	rig.Equal(t, fault.Part+": "+string(fault.Condition), "command /Help: failed")
+}
+
+func TestACommandThatHangsHarmsNoOther(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		host := agenttest.Host(t, slash.New())
+		slash.Add(host, slash.Command{Name: "stuck", Run: func(context.Context, *agent.Turn, string) (string, error) {
+			<-t.Context().Done()
+			return "", nil
+		}})
+		for _, want := range []string{"/stuck hung", "/stuck hung", "/stuck still hangs"} {
+			_, err := host.Ask(t.Context(), agenttest.From("me", agent.Owner, "/stuck"))
+			rig.WantError(t, err, want)
+		}
+		_, err := host.Ask(t.Context(), agenttest.From("me", agent.Owner, "/help"))
+		rig.Check(t, err)
+		rig.Equal(t, len(host.Status().Health), 1)
+		rig.Equal(t, host.Status().Health[0].Part, "plugin /stuck")
+	})
 }

@@ -28,7 +28,22 @@ type Ward struct {
 
 type fault struct {
 	text    string
-	hanging int // calls since the last good one that were left behind, and have not returned
+	hanging int  // calls since the last good one that were left behind, and have not returned
+	known   bool // it has failed before, however well it did since
+}
+
+// relapse is a fault in a hook that was already known for one.
+type relapse struct {
+	error
+	at Site
+}
+
+func (r relapse) Unwrap() error { return r.error }
+
+// Broken reports whether err is such a fault in the hook at, and not in one that it led to.
+func Broken(at Site, err error) bool {
+	r, ok := errors.AsType[relapse](err)
+	return ok && r.at == at
 }
 
 // Within is the package's [Within] for a tool, which at.Hook names. A panic is listed; an
@@ -39,8 +54,7 @@ func (w *Ward) Within(ctx context.Context, at Site, limit time.Duration, do func
 			text, err = do(ctx)
 			return err
 		})
-		w.ended(at, faulty, err)
-		return text, err
+		return text, w.ended(at, faulty, err)
 	})
 }
 
@@ -56,16 +70,22 @@ func try(who string, at Site, do func() error) (faulty bool, err error) {
 	return faulty, err
 }
 
-func (w *Ward) ended(at Site, faulty bool, err error) {
+// ended notes how a call ended, and returns its error.
+func (w *Ward) ended(at Site, faulty bool, err error) error {
 	w.change(at, func(f *fault) {
-		if *f = (fault{}); faulty {
-			f.text = fmt.Sprintf("%v (in %s)", err, at.Hook)
+		if *f = (fault{known: f.known}); !faulty {
+			return
 		}
+		if f.text = fmt.Sprintf("%v (in %s)", err, at.Hook); f.known {
+			err = relapse{err, at}
+		}
+		f.known = true
 	})
+	return err
 }
 
 func (w *Ward) leftBehind(at Site, err error) {
-	w.change(at, func(f *fault) { *f = fault{err.Error(), f.hanging + 1} })
+	w.change(at, func(f *fault) { *f = fault{err.Error(), f.hanging + 1, true} })
 }
 
 // cameBack lets the hook be called again. It stays listed until it is in time.
@@ -103,7 +123,7 @@ func (w *Ward) refusal(at Site) error {
 	if w.faults[at].hanging < strikes {
 		return nil
 	}
-	return fmt.Errorf("%s still hangs in %s, so it was not called: restart peep, and mend that plugin or leave it out", at.Plugin, at.Hook)
+	return relapse{fmt.Errorf("%s still hangs in %s, so it was not called: restart peep, and mend that plugin or leave it out", at.Plugin, at.Hook), at}
 }
 
 // Stuck reports whether any hook is out for hanging.

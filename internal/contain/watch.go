@@ -9,8 +9,12 @@ import (
 	"time"
 )
 
-// grace is what a hook still gets once its work is cancelled.
-const grace = 5 * time.Second
+// How long a hook may go without returning, saying something, or calling a tool or the model.
+const (
+	Short = time.Minute
+	Long  = 15 * time.Minute // for those that wait on a model, a reader or a speaker
+	grace = 5 * time.Second  // once its work is cancelled
+)
 
 var (
 	// ErrHung is in the error of the call that gave up on a hook.
@@ -79,6 +83,21 @@ func (w *Watch) Call(at Site, limit time.Duration, do func() error) error {
 	return w.await(done)
 }
 
+type watchKey struct{}
+
+// Lend lets the hook that gets the context use [Nested].
+func (w *Watch) Lend(ctx context.Context) context.Context {
+	return context.WithValue(ctx, watchKey{}, w)
+}
+
+// Nested is for a hook that runs another plugin's code, whose faults are then not held against the hook.
+func Nested(ctx context.Context, at Site, do func() error) error {
+	if w, ok := ctx.Value(watchKey{}).(*Watch); ok {
+		return w.Call(at, Long, do)
+	}
+	return Call(at.Plugin, do)
+}
+
 // Pause runs do off the clock, for a wait that is no hook's fault. The watch is not lost meanwhile.
 func (w *Watch) Pause(do func()) error {
 	c := &call{}
@@ -95,7 +114,7 @@ func (w *Watch) run(c *call, do func() error) (err error) {
 	defer func() {
 		switch lost := w.leave(c); lost {
 		case nil:
-			w.ward.ended(c.Site, faulty, err)
+			err = w.ward.ended(c.Site, faulty, err)
 		case c:
 			w.ward.cameBack(c.Site)
 			fallthrough
