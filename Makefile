@@ -58,7 +58,7 @@ arg = $(if $(PEEP_$1),"$$PEEP_$1")
 opt = $(if $(PEEP_$1),--$2="$$PEEP_$1")
 MANAGE := config logs backup restore rollback uninstall
 
-.PHONY: deploy $(MANAGE) help run build desktop dist bundles install test e2e soak lint bench intents size pruned clean $(DIST)
+.PHONY: deploy $(MANAGE) help run build desktop dist bundles install test e2e soak fuzz lint bench intents size pruned clean $(DIST)
 
 help: ## list the targets
 	@awk -F ':.*## ' '/^[a-z0-9]+:.*## / {printf "  make %-9s %s\n", $$1, $$2}' Makefile
@@ -129,6 +129,17 @@ e2e: ## install real models and QEMU, and run the slow tests too
 soak: ## run the tests that take longest, such as power cuts during updates
 	sh internal/local/debian.sh $(E2E_PACKAGES)
 	go test -tags soak -p 1 -count=1 -timeout 4h ./...
+
+FUZZTIME ?= 30s
+fuzz: ## run each fuzz target for FUZZTIME, one at a time; ONLY=TEXT picks by path or name
+	@grep -rHo --include='*_test.go' --exclude-dir='.?*' '^func Fuzz[A-Za-z0-9]*' . | grep -F -- '$(ONLY)' | sort | { \
+		status=0; \
+		while read -r file name; do \
+			echo "$${file%/*} $$name"; \
+			nice go test "$${file%/*}" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1s -parallel 1 || status=1; \
+		done; \
+		exit $$status; \
+	}
 
 lint: ## install pinned linters, and check the Go, Python, JavaScript and shell sources
 	CGO_ENABLED=0 go vet ./...

@@ -15,7 +15,7 @@ import (
 )
 
 // written makes a closed tape of 300 entries, and returns its path and bytes.
-func written(t *testing.T) (string, []byte) {
+func written(t testing.TB) (string, []byte) {
 	path := filepath.Join(t.TempDir(), "tape.db")
 	store, err := tape.Open(path)
 	rig.Check(t, err)

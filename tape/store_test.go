@@ -24,7 +24,7 @@ func anchor(session tape.Session, summary string) tape.Entry {
 	return tape.Entry{Session: session, Time: agenttest.Noon(), Kind: tape.Anchor, Text: summary}
 }
 
-func commit(t *testing.T, s tape.Store, entries ...tape.Entry) {
+func commit(t testing.TB, s tape.Store, entries ...tape.Entry) {
 	t.Helper()
 	rig.Check(t, s.Commit(tape.Batch{Entries: entries}))
 }

@@ -1,0 +1,17 @@
+package bus
+
+import (
+	"bufio"
+	"bytes"
+	"maps"
+	"slices"
+)
+
+// Receive takes packets as from a broker, until they end.
+func (b *Bus) Receive(stream []byte) {
+	for s := (&session{Bus: b, in: bufio.NewReader(bytes.NewReader(stream))}); s.receive() == nil; {
+	}
+}
+
+// Filters are all that is subscribed to.
+func (b *Bus) Filters() []string { return slices.Sorted(maps.Keys(b.route)) }
