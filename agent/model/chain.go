@@ -56,7 +56,7 @@ func (p *plugin) fallThrough(ctx context.Context, req agent.Request, say func(st
 			return r.Response, s, nil
 		case ctx.Err() != nil:
 			return r.Response, s, err
-		case r.Text == "" && r.Refusal.Overflow():
+		case r.Text == "" && r.Refusal.Overflow(), len(queue) == 0 && r.Refusal.OverRate():
 			s.overflowed(r.Refusal.Size())
 			return r.Response, s, both(failures, fmt.Errorf("%w, so send less or give it a larger context: %w", agent.ErrOverflow, err))
 		}
@@ -117,7 +117,7 @@ func (p *plugin) insist(ctx context.Context, s *server, req agent.Request, say f
 // failed rests a server, unless it minded only this request.
 func (s *server) failed(err error, r wire.Refusal) {
 	s.learn(func(st *state) {
-		if st.failure = err; !r.OfRequest() {
+		if st.failure = err; r.OfServer() {
 			st.down = spell{s.now(), max(firstRest<<min(st.strikes, doublings), r.Wait)}
 			st.strikes++
 			st.sized = spell{} // it may come back with another size

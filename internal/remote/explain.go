@@ -44,9 +44,29 @@ func (s Server) Explain(ctx context.Context, err error) error {
 	return &Error{status, fmt.Sprintf("%s server %s %s: %s", s.Section, s.Host(), cause, fix), err}
 }
 
+// Meant is the status that a server's words call for, where it is known to send another.
+func Meant(status int, said string) int {
+	for _, slip := range []struct {
+		sent, meant int
+		words       string
+	}{
+		{http.StatusBadRequest, http.StatusUnauthorized, "valid API key"},                   // Gemini
+		{http.StatusBadRequest, http.StatusPaymentRequired, "credit balance is too low"},    // Anthropic
+		{http.StatusForbidden, http.StatusBadRequest, "requires moderation"},                // OpenRouter
+		{http.StatusNotFound, http.StatusBadRequest, "image input"},                         // OpenRouter
+		{http.StatusInternalServerError, http.StatusBadRequest, "image input"},              // llama.cpp, Ollama
+		{http.StatusTooManyRequests, http.StatusRequestEntityTooLarge, "Request too large"}, // OpenAI
+	} {
+		if status == slip.sent && strings.Contains(said, slip.words) {
+			return slip.meant
+		}
+	}
+	return status
+}
+
 func (s Server) diagnose(err error, status int, said string) (cause, fix string) {
 	answer := fmt.Sprintf("(HTTP %d: %s)", status, said)
-	switch {
+	switch status := Meant(status, said); {
 	case (status == http.StatusUnauthorized || status == http.StatusForbidden) && s.Key == "":
 		return "wants a key " + answer, fmt.Sprintf("set %s.key in peep.yaml", s.Section)
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:

@@ -44,7 +44,10 @@ func (d Dialect) Ask(ctx context.Context, server remote.Server, req agent.Reques
 	r := Result{
 		Response: agent.Response{Model: d.label(), Text: a.text.String(), Usage: a.usage},
 		Provider: a.provider,
-		Refusal:  Refusal{Status: x.status, Wait: retryAfter(x.header), words: cmp.Or(a.words, x.words)},
+		Refusal: Refusal{
+			Status: remote.Meant(x.status, x.words), Wait: cmp.Or(retryAfter(x.header), retryDelay(x.words)),
+			words: cmp.Or(a.words, x.words), images: len(req.Images) > 0,
+		},
 	}
 	if strings.HasPrefix(x.header.Get("Server"), llamaCPP) {
 		r.Provider = llamaCPP

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"net/http"
@@ -104,6 +105,8 @@ func (x *exchange) Read(p []byte) (int, error) {
 		}
 		if data, ok := bytes.CutPrefix(x.lines.Bytes(), []byte("data:")); ok {
 			x.queue(bytes.TrimSpace(data))
+		} else if why, ok := bytes.CutPrefix(x.lines.Bytes(), []byte("error:")); ok { // from older builds of llama.cpp
+			x.queue(fmt.Appendf(nil, `{"error":%s}`, why))
 		}
 	}
 	return x.pending.Read(p)

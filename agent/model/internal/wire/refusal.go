@@ -12,17 +12,20 @@ import (
 
 // Refusal is what a server said in place of an answer.
 type Refusal struct {
-	Status int           // of the HTTP response; 0 if there was none
+	Status int           // that the HTTP response meant; 0 if there was none
 	Wait   time.Duration // that it asked for
 	words  string
 	short  bool // the request had too little text for its length to be the trouble
+	images bool // it had some
 }
 
 // leastRefused is the fewest tokens that a server is believed to find too many, unless it says so.
 const leastRefused = 4096
 
+const longestWait = time.Hour
+
 const (
-	throttled = `rate.?limit|too many requests|throttl|per (minute|day)`
+	throttled = `rate.?limit|too many requests|throttl|per (min|day)`
 	overflow  = `exceeds the context window|maximum context length|prompt (is )?too long|request_too_large` +
 		`|input token count.*exceeds the maximum|maximum prompt length is|reduce the length of the messages|input is too long` +
 		`|exceeds the available context size|exceed_context_size|greater than the context length|longer than the model.s context length` +
@@ -43,6 +46,11 @@ func (r Refusal) Overflow() bool {
 		return !r.short
 	}
 	return matches(overflow, r.words)
+}
+
+// OverRate reports whether the request alone is more than the account may send in a minute, so that no wait helps.
+func (r Refusal) OverRate() bool {
+	return r.Status == http.StatusRequestEntityTooLarge && !r.short && matches(`tokens per min`, r.words)
 }
 
 // Size is the context's size in tokens, if an overflow's wording gives it.
@@ -69,6 +77,11 @@ func (r Refusal) OfRequest() bool {
 	return r.Status == http.StatusBadRequest || r.Status == http.StatusRequestEntityTooLarge || r.Status == http.StatusUnprocessableEntity
 }
 
+// OfServer reports whether other requests are likely to fail too. A 500 is also how servers meet an image that they cannot read.
+func (r Refusal) OfServer() bool {
+	return !r.OfRequest() && (!r.images || r.Status != http.StatusInternalServerError)
+}
+
 // Without gives up the part of a request that the server refused, if it is one
 // that peep can do without. Each part can be given up only once.
 func (d Dialect) Without(r Refusal, req agent.Request) (_ Dialect, changed bool) {
@@ -93,15 +106,22 @@ func (d Dialect) Without(r Refusal, req agent.Request) (_ Dialect, changed bool)
 // retryAfter reads seconds, or a date. That is held against the server's own
 // clock, since a board's may be wrong.
 func retryAfter(h http.Header) time.Duration {
-	const longest = time.Hour
 	value := h.Get("Retry-After")
 	if seconds, err := strconv.ParseFloat(value, 64); err == nil && seconds > 0 {
-		return time.Duration(min(seconds, longest.Seconds()) * float64(time.Second))
+		return time.Duration(min(seconds, longestWait.Seconds()) * float64(time.Second))
 	}
 	then, errThen := http.ParseTime(value)
 	now, errNow := http.ParseTime(h.Get("Date"))
 	if errThen != nil || errNow != nil {
 		return 0
 	}
-	return max(0, min(then.Sub(now), longest))
+	return max(0, min(then.Sub(now), longestWait))
+}
+
+// retryDelay reads the wait that Gemini gives in the body, with no header.
+func retryDelay(words string) time.Duration {
+	_, rest, _ := strings.Cut(words, `"retryDelay":`)
+	value, _, _ := strings.Cut(strings.TrimLeft(rest, ` "`), `"`)
+	wait, _ := time.ParseDuration(value) // 0 if there is none
+	return max(0, min(wait, longestWait))
 }
