@@ -127,6 +127,7 @@ func (s *server) failed(err error, r wire.Refusal) {
 
 func (s *server) answered(ctx context.Context, req agent.Request, r wire.Result) {
 	s.learn(func(st *state) { st.failure, st.strikes, st.down = nil, 0, spell{} })
+	s.noteThinking(req, r)
 	s.measure(ctx)
 	s.checkCut(req, r.Usage.In)
 }

@@ -47,7 +47,7 @@ func (p *plugin) Setup(host *agent.Host) error {
 		return nil
 	}
 	agent.Provide(host, p.configured[0].Server) // speech goes there too, unless it is set
-	if err := errors.Join(p.loadChoice(), p.loadSizes()); err != nil {
+	if err := errors.Join(p.loadChoice(), p.loadSizes(), p.loadUnopened()); err != nil {
 		host.Log.Warn("starting from the config alone", "err", err)
 	}
 	host.Report(p.Name(), agent.OK, p.chain()[0].Host()+", not asked yet")
@@ -95,5 +95,5 @@ func (p *plugin) report(by *server) {
 
 // SaveState stores, with the reply, what the turn changed.
 func (p *plugin) SaveState(_ context.Context, t *agent.Turn) error {
-	return errors.Join(p.saveChoice(t), p.saveSizes(t))
+	return errors.Join(p.saveChoice(t), p.saveSizes(t), p.saveUnopened(t))
 }

@@ -46,6 +46,8 @@ type state struct {
 	sized   spell // while there is no need to ask again
 	unsaved bool
 	cut     error // if it cut the last prompt
+
+	unopened, savedUnopened unopened
 }
 
 // spell is a stretch of time. A clock that is set back ends it, and does not prolong it.
@@ -159,6 +161,7 @@ func (s *server) stream(ctx context.Context, d wire.Dialect, req agent.Request, 
 		}
 	}
 	d.Unnamed = s.guessed && d.Model == s.given.Model
+	d.Unopened = s.state().unopened.holds(req)
 	r, err := d.Ask(ctx, s.Server, req, wire.Listener{Say: pass, Alive: func(grew bool) {
 		if alive(); grew && !said {
 			standby.Reset(patience)

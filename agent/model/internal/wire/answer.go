@@ -30,6 +30,8 @@ type answer struct {
 	provider string // if the answer gives it away
 	words    string // the server's own, on a failure
 
+	musing     bool // its text so far is taken for thinking, and kept in mused
+	mused      strings.Builder
 	thought    strings.Builder
 	thoughtKey string
 	details    []Fields
@@ -56,11 +58,18 @@ func (a *answer) write(text string) error {
 	if a.size += len(text); a.size > maxAnswer || len(a.calls) > maxCalls {
 		return fmt.Errorf("its answer passed the limit of %d KiB or %d tool calls", maxAnswer>>10, maxCalls)
 	}
+	if a.musing {
+		text = a.muse(text)
+	}
+	a.speak(text)
+	return nil
+}
+
+func (a *answer) speak(text string) {
 	if text != "" {
 		a.text.WriteString(text)
 		a.say(text)
 	}
-	return nil
 }
 
 // whole says why an answer that has ended cannot be used. A text that ran into
@@ -72,15 +81,17 @@ func (a *answer) whole() error {
 	case a.finish == "length" && a.size+a.thought.Len()+a.usage.Out == 0:
 		a.words = "context_length_exceeded"
 		return errors.New("it had no room for an answer")
-	case cut && a.size == 0:
+	case cut && (a.size == 0 || a.musing):
 		return fmt.Errorf("it stopped before saying anything, for the reason %q", a.finish)
+	case a.musing && len(a.calls) == 0:
+		a.speak(a.unmuse())
 	}
 	return nil
 }
 
 // written estimates the tokens of the answer.
 func (a *answer) written() int {
-	n := tokens.Text(a.text.String()) + tokens.Text(a.thought.String())
+	n := tokens.Text(a.text.String()) + tokens.Text(a.mused.String()) + tokens.Text(a.thought.String())
 	for _, c := range a.calls {
 		n += tokens.Text(c.name + c.args)
 	}

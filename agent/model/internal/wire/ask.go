@@ -18,6 +18,7 @@ import (
 type Result struct {
 	agent.Response
 	Provider string // if the answer gave it away
+	Unopened bool   // its text had thinking with only a closing tag
 	Refusal  Refusal
 }
 
@@ -38,12 +39,13 @@ func (d Dialect) Ask(ctx context.Context, server remote.Server, req agent.Reques
 		req.Tools = nil
 	}
 	x := &exchange{body: Fields{}, over: d.overrides(req.Quick)}
-	a := &answer{say: l.Say, byIndex: map[int]int{}}
+	a := &answer{say: l.Say, byIndex: map[int]int{}, musing: d.Unopened}
 	err := d.read(ctx, server, req, x, a, l.Alive)
 
 	r := Result{
 		Response: agent.Response{Model: d.label(), Text: a.text.String(), Usage: a.usage},
 		Provider: a.provider,
+		Unopened: a.unopened(),
 		Refusal: Refusal{
 			Status: remote.Meant(x.status, x.words), Wait: cmp.Or(retryAfter(x.header), retryDelay(x.words)),
 			words: cmp.Or(a.words, x.words), images: len(req.Images) > 0,

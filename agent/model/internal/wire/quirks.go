@@ -99,6 +99,8 @@ type Dialect struct {
 	API     string // "chat" or "responses"; empty leaves it to the table
 	Extra   Fields // more for each request's body; a nil value takes a field out
 	NoTools bool
+	// Unopened holds the text back up to a </think>: the model's template writes the opening tag.
+	Unopened bool
 
 	noOpaque bool // it could not verify its own opaque fields
 }
