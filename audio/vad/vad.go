@@ -177,7 +177,7 @@ func (d *Detector) Feed(frame []int16) State {
 
 func (d *Detector) await(level float64) {
 	switch {
-	case !d.isVowel(level, softMargin):
+	case !d.isVowel(level, softMargin) || d.band.shrill():
 		d.score = max(d.score-1, 0)
 	case level > max(d.talker-strong, d.floor+distinct):
 		d.score += 2

@@ -47,7 +47,8 @@ func TestChime(t *testing.T) {
 		{[]float64{880}, 150 * ms, deaf},
 		{[]float64{440, 660}, 150 * ms, 150 * time.Millisecond},
 		{[]float64{440, 660}, 400 * ms, 400 * time.Millisecond},
-		{[]float64{880}, 600 * ms, deaf}, // a slow speaker's echo outlasts deaf
+		{[]float64{880}, 600 * ms, deaf},       // a slow speaker's echo outlasts deaf
+		{[]float64{880, 1320}, 600 * ms, deaf}, // and a room lets its notes overlap
 	} {
 		for _, start := range []int{-1, 100 * ms, 2 * second, 4500 * ms} {
 			if start == 100*ms && chime.length > 400*ms {

@@ -23,6 +23,7 @@ const (
 const (
 	minCorrelation = 0.7  // of a voice
 	maxMisfit      = 0.02 // of a tone
+	maxCentre      = 800  // Hz, of a vowel's power in the band
 )
 
 // band holds the last 45 ms of the band that a voice is judged on.
@@ -87,6 +88,13 @@ func (b *band) rings() bool {
 	twoCos := dot(sums[:], mid) / power
 	misfit := dot(sums[:], sums[:])/power - twoCos*twoCos
 	return misfit < maxMisfit && float64(twoCos) < 2*math.Cos(2*math.Pi/minLag)
+}
+
+// shrill reports whether the window's power lies higher than a vowel's. A room
+// lets a chime's notes overlap, and two together have the pitch of a voice.
+func (b *band) shrill() bool {
+	now := b.samples[maxLag:]
+	return float64(dot(now, b.samples[maxLag-1:])/(1+dot(now, now))) < math.Cos(2*math.Pi*maxCentre/bandRate)
 }
 
 // periodic reports whether the window resembles itself one pitch period earlier.

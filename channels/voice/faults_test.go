@@ -70,13 +70,13 @@ func TestFault02TheChimeSpoilsTheCommand(t *testing.T) {
 		rig.Equal(t, r.count("agent.Wake"), 1)
 		rig.Equal(t, len(r.stt.Requests()), 0)
 	})
-	t.Run("as an echo", func(t *testing.T) {
+	t.Run("with the echo of the cue", func(t *testing.T) {
 		t.Parallel()
 		r := furnish(t, nil, nil)
 		r.air.live, r.air.echo = true, 1
 		r.open().say(word)
 		r.air.await(func(played []int16) bool { return tone(played, cueWake.first) > 0 })
-		r.say(silence(6 * time.Second))
+		r.say(mix(chime, slices.Concat(silence(100*time.Millisecond), chime), 1), silence(6*time.Second))
 		r.finish()
 		rig.Equal(t, len(r.stt.Requests()), 0)
 	})
