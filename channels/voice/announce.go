@@ -85,12 +85,8 @@ func (p *plugin) announce(ctx context.Context, text, instead string) (delivery, 
 	if len(whole) == 0 {
 		return delivery{}, nil
 	}
-	if r := p.latest.Load(); r != nil { // not over someone who is speaking to peep
-		r.await(ctx, moment.over)
-	}
-	defer p.mouth.mixer.Duck()()
 	if !p.mouth.absent.Load() {
-		_, _ = p.mouth.play(ctx, sentence{sound: cueNotice.sound()}) // the speech will meet the same fault
+		whole = slices.Insert(whole, 0, sentence{sound: cueNotice.sound()})
 	}
 	return p.mouth.recite(ctx, whole...)
 }

@@ -137,13 +137,13 @@ func (e *ears) clean(frame []int16) {
 	}
 }
 
-// begin falls silent before anything else, and leaves the rest to a conversation.
+// begin records and falls silent, and leaves the rest to a conversation.
 func (e *ears) begin(ctx context.Context, hit wake.Hit) {
 	unduck := e.mouth.mixer.Duck()
-	e.hush(errInterrupted)
 	e.vad.Begin(chimeEcho)
 	r := newRecording(e.spotter.recent(lookBack))
-	e.record(r)
+	e.record(r) // first, or a notice that waits would take the floor
+	e.hush(errInterrupted)
 
 	c := &conversation{ears: e, previous: e.last, wake: aloud.Wake{Word: hit.Word, Score: hit.Score}}
 	if c.wake.Level, c.wake.Noise = e.vad.Levels(); hit.Word != "" {
@@ -167,7 +167,7 @@ func (e *ears) record(r *recording) {
 		e.recording.abandon()
 	}
 	e.recording = r
-	e.latest.Store(r)
+	e.mouth.latest.Store(r)
 }
 
 // abandon ends the recording under way, and refuses a follow-up.

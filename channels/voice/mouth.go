@@ -28,9 +28,10 @@ type mouth struct {
 	mixer       *audio.Mixer
 	synthesiser speech.Synthesiser
 	phrases     phrases
-	absent      atomic.Bool   // there is no speaker, so sentences are only shown
-	floor       chan struct{} // full while someone speaks
-	edges       atomic.Int32  // starts and ends of sentences
+	absent      atomic.Bool               // there is no speaker, so sentences are only shown
+	floor       chan struct{}             // full while someone speaks
+	edges       atomic.Int32              // starts and ends of sentences
+	latest      atomic.Pointer[recording] // that nothing is said over
 
 	mu      sync.Mutex
 	silence context.CancelCauseFunc // whoever has the floor
@@ -71,8 +72,9 @@ func (m *mouth) speak(ctx context.Context, sentences <-chan sentence, begun func
 		}
 		if s.sound != nil {
 			played, err := m.play(sounding, s)
-			said.add(s.text, played, err == nil)
-			s.err = cmp.Or(s.err, err)
+			if s.err = cmp.Or(s.err, err); s.text != "" {
+				said.add(s.text, played, err == nil)
+			}
 		}
 		if err == nil && s.err != nil {
 			err = s.err
@@ -115,21 +117,38 @@ func (m *mouth) synthesise(ctx context.Context, s sentence) (sound audio.Source,
 	return sound, err
 }
 
+// takeFloor waits for whatever peep is saying, and for whoever is speaking to it.
 func (m *mouth) takeFloor(ctx context.Context, silence context.CancelCauseFunc) (release func()) {
-	select {
-	case m.floor <- struct{}{}:
-	case <-ctx.Done():
-		return func() {}
+	for {
+		select {
+		case m.floor <- struct{}{}:
+		case <-ctx.Done():
+			return func() {}
+		}
+		talker := m.claim(silence)
+		if talker == nil {
+			break
+		}
+		<-m.floor
+		talker.await(ctx, moment.over)
 	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.silence = silence
 	leave, unduck := m.host.Enter(agent.Speaking), m.mixer.Duck()
 	return func() {
 		unduck()
 		leave()
 		<-m.floor
 	}
+}
+
+// claim lets the next hush call silence, unless a recording is under way.
+func (m *mouth) claim(silence context.CancelCauseFunc) (underWay *recording) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if r := m.latest.Load(); r != nil && !r.over() {
+		return r
+	}
+	m.silence = silence
+	return nil
 }
 
 // hush cuts off whatever is being said.

@@ -78,6 +78,12 @@ func (r *recording) abandon() {
 	r.changed.Broadcast()
 }
 
+func (r *recording) over() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.now.over()
+}
+
 // await gives the first moment that is ready or the last, or an abandoned one if ctx ends.
 func (r *recording) await(ctx context.Context, ready func(moment) bool) moment {
 	defer context.AfterFunc(ctx, func() {

@@ -2,6 +2,7 @@ package voice
 
 import (
 	"errors"
+	"sync"
 	"testing"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 	"example.com/peep/internal/aloud"
 	"example.com/peep/internal/jobs"
 	"example.com/peep/internal/rig"
+	"example.com/peep/internal/rig/speechtest"
 )
 
 // bars counts those of a ring by their middle note, which no cue has.
@@ -24,6 +26,11 @@ func bars(played []int16) (n int) {
 func (r *room) awaitBars(n int) {
 	from := r.air.now()
 	r.air.await(func(played []int16) bool { return bars(played[from:]) >= n })
+}
+
+func (r *room) awaitSeconds(n int) {
+	from := r.air.now()
+	r.air.await(func(played []int16) bool { return len(played) > from+n*rate })
 }
 
 func (r *room) startRing() chan error {
@@ -95,4 +102,35 @@ func TestAReminderIsSaidOnce(t *testing.T) {
 	rig.Equal(t, r.Ringing(), false)
 	r.finish()
 	rig.Equal(t, r.count("Reminder: the bins"), 1)
+}
+
+func TestATimerWaitsForAReplyAndForWhoeverInterruptsIt(t *testing.T) {
+	t.Parallel()
+	r := furnish(t, heard("a story", "hello"), []speechtest.Reply{{Sound: sine(440, 4*time.Second), Stall: true}, {}})
+	r.config.Guess = false
+	r.open().ask()
+	r.events.Await(t, "agent.Saying")
+	go r.timerIsDue()
+	r.awaitSeconds(2)
+	r.say(wakeWord(t))
+	r.events.Await(t, "agent.Wake")
+	r.awaitSeconds(2)
+	rig.Equal(t, r.count("pasta"), 0)
+	before := r.air.now()
+	r.say(spokenCommand(t), silence(2*time.Second))
+	r.awaitBars(1)
+	rig.Equal(t, r.count("pasta"), 1)
+	rig.Equal(t, tone(r.finish()[:before], cueNotice.second), 0)
+}
+
+func TestATimerIsStoppedDuringItsCue(t *testing.T) {
+	t.Parallel()
+	r := furnish(t, nil, []speechtest.Reply{{Hang: true}})
+	var due sync.WaitGroup
+	due.Go(r.open().timerIsDue)
+	r.air.await(func(played []int16) bool { return tone(played, cueNotice.first) > 0 })
+	r.hush(aloud.ErrStopped)
+	due.Wait()
+	rig.Equal(t, r.Ringing(), false)
+	r.finish()
 }

@@ -153,7 +153,7 @@ func (r *room) answer() {
 
 func (r *room) awaitFollowUp() {
 	r.events.Await(r.t, "agent.Phase listening")
-	for before := r.latest.Load(); r.latest.Load() == before; { // which the microphone takes up with a frame
+	for before := r.mouth.latest.Load(); r.mouth.latest.Load() == before; { // which the microphone takes up with a frame
 		r.say(silence(10 * time.Millisecond))
 	}
 }

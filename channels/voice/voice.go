@@ -77,7 +77,6 @@ type plugin struct {
 	striking   sync.Mutex                // held by the ring whose notes sound
 	rang       atomic.Pointer[time.Time] // when the last one ended
 	lenders
-	latest    atomic.Pointer[recording]
 	micIsFile bool
 	limits    limits.Sound
 	tap       atomic.Pointer[gauge]     // while `peep doctor` listens in

@@ -35,7 +35,7 @@ type Service interface {
 	Play(ctx context.Context, src audio.Source) (heard time.Duration, err error)
 	// Ring rings until any word or key stops it, or until nobody seems to be there.
 	Ring(ctx context.Context) error
-	// Speak plays src as peep's own speech: after whatever is being said, in the
+	// Speak plays src as peep's own speech: after whatever is being said by it or to it, in the
 	// speaking phase, until the wake word or the stop word. The text, if known,
 	// is shown, and keeps a wake word in it from waking peep.
 	Speak(ctx context.Context, src audio.Source, text string) error
