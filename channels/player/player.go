@@ -115,7 +115,10 @@ func (p *plugin) do(ctx context.Context, level agent.Level, o order) (_ string, 
 	default:
 		err = fmt.Errorf("the player cannot %.20q: say play, pause, resume, next, stop or list", o.Action)
 	}
-	return p.deck.now().String(), err
+	if err != nil {
+		return "", err
+	}
+	return p.deck.now().String(), nil
 }
 
 // can implements [tool.Player]. A song that was paused yesterday must not take "pause the music" from the television.

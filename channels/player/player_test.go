@@ -136,6 +136,9 @@ func TestRefusalsNameTheFixAndLeaveTheMusicOn(t *testing.T) {
 			fmt.Fprint(w, "#EXTM3U\n#EXT-X-VERSION:3\n")
 		case "/loop.m3u":
 			fmt.Fprintf(w, "http://%s/loop.m3u\n", req.Host)
+		case "/astray":
+			w.Header().Set("Location", "http://127.0.0.1:port/?key=hunter2")
+			w.WriteHeader(http.StatusFound)
 		case "/aac":
 			_, _ = w.Write(bytes.Repeat([]byte("\xff\xf1\x50\x80\x02\x1f\xfc"), 20000))
 		default:
@@ -149,10 +152,11 @@ func TestRefusalsNameTheFixAndLeaveTheMusicOn(t *testing.T) {
 	r.talk("/play hum", "Playing Hum.")
 	for what, want := range map[string]string{
 		"secret": "HTTP 404", url + "/hls.m3u8": "HLS", url + "/loop.m3u": "nest more than 3", url + "/aac": "not MP3",
-		strings.Replace(url, "127.0.0.1", "127.0.0.2", 1): "add it to player.allow",
+		strings.Replace(url, "127.0.0.1", "127.0.0.2", 1): "add it to player.allow", url + "/astray": "redirects",
 		outside: "nothing is called", "polka": "Stations: Secret. Files: Hum.", strings.Repeat("a", 5000): "longer than 4 KiB",
 	} {
-		_, err := r.try(agent.Household, "/play "+what)
+		reply, err := r.try(agent.Household, "/play "+what)
+		rig.Equal(t, reply, "")
 		rig.WantError(t, err, want)
 		rig.Equal(t, strings.Contains(err.Error(), "hunter2"), false)
 	}

@@ -94,5 +94,8 @@ func explain(err error) error {
 	} else if cause, fix, ok := remote.Untimely(err); ok {
 		return fmt.Errorf("its server %s: %s", cause, fix)
 	}
+	if strings.Contains(err.Error(), "Location") { // net/http quotes the header, and gives the error no type
+		return errors.New("its server redirects to an address that is not valid: give the stream's own URL")
+	}
 	return fmt.Errorf("its server cannot be reached (%w): check the network and the URL", err)
 }
