@@ -27,6 +27,7 @@ func (a *act) tellRooms(ctx context.Context) (string, error) {
 }
 
 // isStatement wants a verb, and no time: "that dinner is ready at 6" may be for now or for then.
+// One that starts with its verb is a clause: "tell everyone that is here to come".
 func (a *act) isStatement(text string) bool {
 	words := a.heard.Words(text)
 	for i := range words {
@@ -34,5 +35,5 @@ func (a *act) isStatement(text string) bool {
 			return false
 		}
 	}
-	return a.heard.Has("verb", words) && !a.heard.Has("timed", words)
+	return a.heard.Has("verb", words) && !a.heard.Has("timed", words) && !a.heard.Has("clause", words[:1])
 }

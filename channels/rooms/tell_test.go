@@ -141,6 +141,7 @@ func TestReflexesTakeOnlyPlainStatements(t *testing.T) {
 		"tell the garage that dinner is ready", "tell the kitchen that dinner is ready when the timer rings", "Don't tell everyone that I am here",
 		"tell the kitchen that dinner is ready and turn off the lights", "announce the time", "let everyone know what the weather is",
 		"let the kitchen know the time is up in ten minutes", "tell everyone at 6 that dinner is ready", "announce that dinner is ready at 6",
+		"tell everyone that is upstairs to come down", "tell all that is known about Rome",
 	} {
 		if got := hall.ask(text); got != byModel {
 			t.Errorf("%q: %s", text, got)
