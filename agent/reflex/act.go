@@ -77,6 +77,8 @@ func (a *act) handler() (needs string, do func(context.Context) (string, error))
 		return "list", a.keepList
 	case family == "tell":
 		return "message", a.tellRooms
+	case family == "dismiss":
+		return "", a.dismiss
 	case family == "time" || family == "date":
 		return "clock", a.tellTime
 	}
@@ -140,10 +142,22 @@ func (a *act) tellTime(context.Context) (string, error) {
 // stop silences the speaker. Steering has ended the turn that was running, and
 // a voice in the room has silenced it with the wake word.
 func (a *act) stop(ctx context.Context) (string, error) {
-	if msg := a.turn.Message; a.Intent.Name == "stop" && msg.Channel != "voice" && !msg.Unconfirmed {
+	if a.Intent.Name == "stop" && a.fromAfar() {
 		if _, err := command.Do(ctx, a.host, "hush", nil); err != nil && !errors.Is(err, command.ErrUnknown) {
 			return "", err
 		}
 	}
 	return a.say(a.Intent.Name), nil
+}
+
+// dismiss is "stop" for a ring alone, so the radio plays on.
+func (a *act) dismiss(context.Context) (string, error) {
+	if bell, ok := agent.Lookup[jobs.Bell](a.host); ok && a.fromAfar() {
+		bell.Silence()
+	}
+	return a.say("stop"), nil
+}
+
+func (a *act) fromAfar() bool {
+	return a.turn.Message.Channel != "voice" && !a.turn.Message.Unconfirmed
 }

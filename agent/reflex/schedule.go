@@ -32,7 +32,7 @@ func (a *act) findJobs(ctx context.Context) (err error) {
 		return nil
 	}
 	if _, _, _, timed := a.timeOfDay(); verb == "cancel" && !timed && a.Started == 0 && a.Slots["label"]+a.Slots["room"]+a.Slots["scope"] == "" && a.justRang(kind) {
-		a.Intent.Name = "stop" // it is that one that is meant, and not the next
+		a.Intent.Name = "dismiss" // it is that one that is meant, and not the next
 		return nil
 	} else if a.Slots["ask"] == "ringing" { // a burglar's, perhaps
 		return agent.ErrPass

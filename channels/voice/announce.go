@@ -46,10 +46,23 @@ func (p *plugin) Dispatch(ctx context.Context, t *agent.Turn) error {
 	return nil
 }
 
-// Notify implements [jobs.Bell].
+// Steer keeps a notice's own context, since that of Dispatch outlasts a "stop".
+func (p *plugin) Steer(ctx context.Context, t *agent.Turn) error {
+	if t.Message.Background {
+		p.turnContext.Set(t, ctx)
+	}
+	return nil
+}
+
+// Notify implements [jobs.Bell]. A "stop" in the notice's session cancels its turn, and waits behind it.
 func (p *plugin) Notify(ctx context.Context, t *agent.Turn) error {
 	if !p.HasSpeaker() {
 		return errNoSpeaker
+	}
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	if turn := p.turnContext.Get(t); turn != nil {
+		defer context.AfterFunc(turn, func() { stop(aloud.ErrStopped) })()
 	}
 	_, err := p.notify(ctx, t)
 	return err
@@ -66,7 +79,7 @@ func (p *plugin) notify(ctx context.Context, t *agent.Turn) (delivery, error) {
 		ctx, release := p.hold(context.WithoutCancel(ctx), &p.rings)
 		go func() {
 			defer release()
-			p.ring(ctx, func() { _, _ = p.announce(ctx, text, instead) }) // its faults are in the health list
+			p.ring(ctx, p.config.Ring, func() { _, _ = p.announce(ctx, text, instead) }) // its faults are in the health list
 		}()
 	}
 	return said, err

@@ -18,14 +18,14 @@ const (
 	afterRing = 20 * time.Second // "stop the timer" is still about it
 )
 
-// Ring implements [aloud.Service].
+// Ring implements [aloud.Service]. It has no words, so it is heard even where rings are turned off.
 func (p *plugin) Ring(ctx context.Context) error {
 	if !p.HasSpeaker() {
 		return errNoSpeaker
 	}
 	ctx, release := p.hold(ctx, &p.rings)
 	defer release()
-	if p.ring(ctx, func() {}); errors.Is(context.Cause(ctx), aloud.ErrStopped) {
+	if p.ring(ctx, max(p.config.Ring, 3*bar), func() {}); errors.Is(context.Cause(ctx), aloud.ErrStopped) {
 		return aloud.ErrStopped
 	}
 	return nil
@@ -37,10 +37,13 @@ func (p *plugin) Ringing() bool {
 	return p.rings.any() || last != nil && time.Since(*last) < afterRing
 }
 
+// Silence implements jobs.Bell.
+func (p *plugin) Silence() { p.hush(aloud.ErrStopped) }
+
 // ring outlasts a speaker that is unplugged for a while.
-func (p *plugin) ring(ctx context.Context, remind func()) {
+func (p *plugin) ring(ctx context.Context, longest time.Duration, remind func()) {
 	defer p.mouth.mixer.Duck()()
-	for n := 0; n < int(p.config.Ring/bar) && ctx.Err() == nil; n++ {
+	for n := 0; n < int(longest/bar) && ctx.Err() == nil; n++ {
 		if n > 0 && n%remindBar == 0 {
 			remind()
 		}
@@ -48,7 +51,7 @@ func (p *plugin) ring(ctx context.Context, remind func()) {
 			pause.For(ctx, bar)
 		}
 	}
-	if p.config.Ring >= bar {
+	if longest >= bar {
 		p.rang.Store(new(time.Now()))
 	}
 }

@@ -1,17 +1,25 @@
 package voice
 
 import (
+	"context"
 	"errors"
 	"sync"
 	"testing"
 	"time"
 
 	"example.com/peep/agent"
+	"example.com/peep/agent/reflex"
+	"example.com/peep/agent/schedule"
+	"example.com/peep/agent/steer"
 	"example.com/peep/internal/aloud"
 	"example.com/peep/internal/jobs"
 	"example.com/peep/internal/rig"
+	"example.com/peep/internal/rig/agenttest"
 	"example.com/peep/internal/rig/speechtest"
 )
+
+// endless is a sentence that only an interruption ends.
+var endless = []speechtest.Reply{{Sound: sine(440, 4*time.Second), Stall: true}}
 
 // bars counts those of a ring by their middle note, which no cue has.
 func bars(played []int16) (n int) {
@@ -63,12 +71,18 @@ func TestEitherWordStopsARingThroughItsEcho(t *testing.T) {
 
 func TestAKeyStopsARingWithNoMicrophone(t *testing.T) {
 	t.Parallel()
-	r := newRoom(t, nil)
+	r := furnish(t, nil, endless).open()
 	r.hearing.Store(false)
 	ring := r.startRing()
 	rig.Check(t, r.Listen())
 	rig.Equal(t, errors.Is(<-ring, aloud.ErrStopped), true)
 	rig.Equal(t, r.Ringing(), true) // so that "stop the timer" cancels no other
+
+	said := make(chan error)
+	go func() { said <- r.Announce(t.Context(), "Your timer is done.") }()
+	r.events.Await(t, "agent.Saying")
+	rig.Check(t, r.Listen())
+	rig.Equal(t, errors.Is(<-said, aloud.ErrStopped), true)
 	r.finish()
 	rig.Equal(t, r.count("agent.Wake"), 0)
 }
@@ -106,7 +120,7 @@ func TestAReminderIsSaidOnce(t *testing.T) {
 
 func TestATimerWaitsForAReplyAndForWhoeverInterruptsIt(t *testing.T) {
 	t.Parallel()
-	r := furnish(t, heard("a story", "hello"), []speechtest.Reply{{Sound: sine(440, 4*time.Second), Stall: true}, {}})
+	r := furnish(t, heard("a story", "hello"), []speechtest.Reply{endless[0], {}})
 	r.config.Guess = false
 	r.open().ask()
 	r.events.Await(t, "agent.Saying")
@@ -133,4 +147,49 @@ func TestATimerIsStoppedDuringItsCue(t *testing.T) {
 	due.Wait()
 	rig.Equal(t, r.Ringing(), false)
 	r.finish()
+}
+
+func TestARingWithNoWordsIsHeardWhereRingsAreOff(t *testing.T) {
+	t.Parallel()
+	r := furnish(t, nil, nil)
+	r.config.Ring = 0
+	rig.Check(t, r.open().Ring(t.Context()))
+	rig.Equal(t, bars(r.finish()), 3)
+}
+
+func TestStopTheTimerFromAPhoneLeavesTheRadioOn(t *testing.T) {
+	t.Parallel()
+	r := furnish(t, nil, nil).open(reflex.New(), schedule.New())
+	radio, ring := r.startSound(), r.startRing()
+	rig.Equal(t, agenttest.Ask(t, r.host, agenttest.From("ada", agent.Household, "Stop the timer")), "Stopped.")
+	rig.Equal(t, errors.Is(<-ring, aloud.ErrStopped), true)
+	r.awaitLevel(0.64 * rms(sine(humHz, time.Second)))
+	rig.Equal(t, len(radio), 0)
+	r.finish()
+}
+
+// terminal has its notices said in the room.
+type terminal struct{ bell jobs.Bell }
+
+func (terminal) Name() string { return "terminal" }
+
+func (c terminal) Dispatch(ctx context.Context, t *agent.Turn) error {
+	if t.Message.Background {
+		_ = c.bell.Notify(ctx, t)
+	}
+	return nil
+}
+
+func TestStopEndsANoticeOfItsOwnSessionAtOnce(t *testing.T) {
+	t.Parallel()
+	r := furnish(t, nil, endless)
+	r.open(steer.New(), terminal{r.plugin})
+	notice := agenttest.From("ada", agent.Owner, "Read the news")
+	notice.Background = true
+	must(r.host.Submit(t.Context(), notice))
+	r.events.Await(t, "agent.Saying")
+	rig.Equal(t, agenttest.Ask(t, r.host, agenttest.From("ada", agent.Owner, "stop")), "Stopped.")
+	rig.Equal(t, r.mouth.speaking(), false)
+	r.finish()
+	rig.Equal(t, r.count("hung in"), 0)
 }

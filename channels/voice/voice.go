@@ -67,15 +67,16 @@ type plugin struct {
 	config settings
 	flags  struct{ mic, speaker, wakeFrom string }
 
-	host       *agent.Host
-	recogniser speech.Recogniser
-	mouth      mouth
-	servers    []string // that a spoken turn needs
-	loopback   *loopback.Line
-	music      sounds
-	rings      sounds
-	striking   sync.Mutex                // held by the ring whose notes sound
-	rang       atomic.Pointer[time.Time] // when the last one ended
+	host        *agent.Host
+	recogniser  speech.Recogniser
+	mouth       mouth
+	servers     []string // that a spoken turn needs
+	loopback    *loopback.Line
+	music       sounds
+	rings       sounds
+	striking    sync.Mutex                // held by the ring whose notes sound
+	rang        atomic.Pointer[time.Time] // when the last one ended
+	turnContext agent.Key[context.Context]
 	lenders
 	micIsFile bool
 	limits    limits.Sound
@@ -178,9 +179,9 @@ func (p *plugin) play(ctx context.Context, speaker audio.Sink) error {
 	return err
 }
 
-// Listen implements [channels.Voice]. It stops a ring instead, which works with the microphone muted too.
+// Listen implements [channels.Voice]. It stops a ring instead, and with no microphone to listen with, speech too.
 func (p *plugin) Listen() error {
-	if p.rings.any() {
+	if deaf := p.muted.Load() || !p.hearing.Load(); p.rings.any() || deaf && p.mouth.speaking() {
 		p.hush(aloud.ErrStopped)
 		return nil
 	}

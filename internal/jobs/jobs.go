@@ -45,6 +45,8 @@ func Insists(ctx context.Context) bool { return ctx.Value(insistKey{}) != nil }
 type Bell interface {
 	// Ringing reports whether something rings, or did until a moment ago.
 	Ringing() bool
+	// Silence ends a ring and its words, and leaves music playing.
+	Silence()
 	// Notify says a notice of another channel in the room, and rings if it is a timer's or an alarm's.
 	Notify(ctx context.Context, t *agent.Turn) error
 }
