@@ -131,12 +131,14 @@ func (e *endpoint) keep(from http.Header, name string) {
 
 func explain(resp *http.Response, inSession bool) error {
 	said := http.StatusText(resp.StatusCode)
-	if m, err := readJSON(resp.Body); err == nil && m.Error != nil {
+	body, _ := io.ReadAll(io.LimitReader(resp.Body, 64<<10)) // the status says enough
+	if m, ok := parse(body); ok && m.Error != nil {
 		said = m.Error.Message
 	}
 	fix := "check that its url is that of a streamable HTTP endpoint, which often ends in /mcp"
 	switch status := resp.StatusCode; {
-	case status == http.StatusNotFound && inSession:
+	case inSession && status == http.StatusNotFound,
+		inSession && status == http.StatusBadRequest && bytes.Contains(bytes.ToLower(body), []byte("session")): // as many servers say it
 		return errExpired
 	case status >= http.StatusInternalServerError: // perhaps from a gateway, with the call under way
 		return fmt.Errorf("it failed (HTTP %d: %s): look at its log", status, said)

@@ -79,6 +79,39 @@ func TestExpiredSessionIsRenewed(t *testing.T) {
 	}
 }
 
+func TestSessionThatIsForgottenWithA400IsRenewed(t *testing.T) {
+	t.Parallel()
+	var session atomic.Int32
+	serve := lists(named("t")...)
+	b := start(t, "servers: [{name: s, %s}]", listen(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		now := fmt.Sprint(session.Load())
+		if id := r.Header.Get("Mcp-Session-Id"); id != "" && id != now {
+			http.Error(w, "Bad Request: No valid session ID provided", http.StatusBadRequest)
+			return
+		}
+		w.Header().Set("Mcp-Session-Id", now)
+		serve(w, r)
+	})))
+	session.Add(1)
+	rig.Equal(t, b.ask("/mcp_s_t"), "[no output]")
+}
+
+func TestSchemasAreMadeFitForProviders(t *testing.T) {
+	t.Parallel()
+	for given, want := range map[string]string{
+		`{"properties":{"z":{"type":"array","items":{}},"a":{}}}`: `{"properties":{"z":{"type":"array","items":{}},"a":{}},"type":"object"}`,
+		`{"properties":{"a":{"anyOf":[{"type":"array"},{"type":["array","null"],"maxItems":9007199254740993}]}}}`: `{"properties":{"a":{"anyOf":` +
+			`[{"items":{},"type":"array"},{"items":{},"maxItems":9007199254740993,"type":["array","null"]}]}},"type":"object"}`,
+		`{"properties":{"a":{"type":"string"}},"not":{},"oneOf":[true,{"properties":{"a":{"const":"x"},"b":{"type":"array"}},"required":["b"]}]}`: `{"properties":` +
+			`{"a":{"type":"string"},"b":{"items":{},"type":"array"}},"type":"object"}`,
+		`{"anyOf":[{"properties":{"do":{"const":"on"}}},{"properties":{"do":{"const":"off"}}}]}`: `{"properties":` +
+			`{"do":{"anyOf":[{"const":"on"},{"const":"off"}]}},"type":"object"}`,
+	} {
+		b := start(t, "servers: [{name: s, %s}]", listen(t, lists(`{"name":"t","inputSchema":`+given+`}`)))
+		rig.Equal(t, string(b.tool("mcp_s_t").Parameters), want)
+	}
+}
+
 func TestLostCallIsNotSentAgain(t *testing.T) {
 	t.Parallel()
 	var calls atomic.Int32

@@ -12,7 +12,7 @@ const maxMessage = 4 << 20 // bytes; enough for a photo
 
 var (
 	errTooLong = fmt.Errorf("it sent a message of more than %d MiB: ask it for less", maxMessage>>20)
-	errExpired = errors.New("it has forgotten the session (HTTP 404): look at its log")
+	errExpired = errors.New("it has forgotten the session: look at its log")
 	errHungUp  = errors.New("it hung up before its answer: look at its log, and check the network")
 )
 

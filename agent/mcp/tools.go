@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"hash/crc32"
 	"regexp"
@@ -20,7 +19,6 @@ import (
 const (
 	maxTools       = 96       // shared equally by the servers; OpenAI takes 128, with peep's own
 	maxOffer       = 48 << 10 // bytes in one server's descriptions and schemas
-	maxSchema      = 8 << 10
 	maxDescription = 1000
 	maxName        = 64
 	maxPages       = 100
@@ -86,24 +84,6 @@ func (s *server) adopt(found []listing) (tools []agent.Tool, detail string) {
 		})
 	}
 	return tools, s.tidy("tools: " + strings.Join(slices.Insert(notes, 0, fmt.Sprint(len(tools))), "; "))
-}
-
-// parameters passes a schema on, but not one for which a provider would refuse the whole request.
-func parameters(raw json.RawMessage) (json.RawMessage, error) {
-	var schema map[string]json.RawMessage
-	if raw != nil && json.Unmarshal(raw, &schema) != nil || schema["type"] != nil && string(schema["type"]) != `"object"` {
-		return nil, errors.New("its schema is not that of an object")
-	}
-	whole := object{"type": "object", "properties": object{}}
-	for key, value := range schema {
-		if string(value) != "null" {
-			whole[key] = value
-		}
-	}
-	if raw = encode(whole); len(raw) > maxSchema {
-		return nil, fmt.Errorf("its schema is over %d KiB", maxSchema>>10)
-	}
-	return raw, nil
 }
 
 func (e entry) wanted(tool string) bool { return len(e.Tools) == 0 || e.listed(e.Tools, tool) }
