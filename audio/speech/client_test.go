@@ -3,7 +3,10 @@ package speech
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"net/http"
+	"net/http/httptest"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -17,6 +20,19 @@ func TestDefaultPorts(t *testing.T) {
 	tts, _ := NewSynthesiser(Server{URL: "tcp://127.0.0.1/"})
 	if a, b := stt.(*client).server.Host(), tts.(*client).server.Host(); a != "[::1]:10300" || b != "127.0.0.1:10200" {
 		t.Errorf("got %s and %s", a, b)
+	}
+}
+
+func TestTheLanguageGoesInTheFieldThatTheModelReads(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprintf(w, `{"text":"one %s, list %s"}`, r.FormValue("language"), r.FormValue("languages[]"))
+	}))
+	defer server.Close()
+	for model, want := range map[string]string{"whisper-1": "one de, list", "gpt-transcribe": "one , list de"} {
+		stt, _ := NewRecogniser(Server{URL: server.URL, Name: model, Language: "de-AT"})
+		if got, err := stt.Transcribe(t.Context(), make([]int16, 1600)); err != nil || got != want {
+			t.Errorf("%s: got %q, %v, want %q", model, got, err, want)
+		}
 	}
 }
 

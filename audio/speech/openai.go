@@ -9,6 +9,8 @@ import (
 	"io"
 	"iter"
 	"net/http"
+	"slices"
+	"strings"
 
 	"github.com/sashabaranov/go-openai"
 
@@ -31,7 +33,11 @@ func (o openAI) transcribe(ctx context.Context, pieces iter.Seq[[]int16], _ func
 		return "", err
 	}
 	var body bytes.Buffer
-	answer, err := o.remote.OpenAI(doer{maxTranscript, &body}).CreateTranscription(ctx, openai.AudioRequest{
+	var through openai.HTTPDoer = doer{maxTranscript, &body}
+	if strings.HasPrefix(o.Name, "gpt-transcribe") && o.Language != "" {
+		through = languageList{through}
+	}
+	answer, err := o.remote.OpenAI(through).CreateTranscription(ctx, openai.AudioRequest{
 		Model:    cmp.Or(o.Name, openai.Whisper1),
 		Language: o.Language,
 		FilePath: "speech.wav", // servers tell the format by the name
@@ -62,6 +68,26 @@ func (o openAI) speak(ctx context.Context, text string) (audio.Source, error) {
 		return nil, err
 	}
 	return audio.DecodeWAV(body)
+}
+
+// languageList sends the language as gpt-transcribe takes it, for which go-openai has no field.
+type languageList struct{ openai.HTTPDoer }
+
+func (l languageList) Do(req *http.Request) (*http.Response, error) {
+	const one, list = `name="language"`, `name="languages[]"`
+	form, err := io.ReadAll(req.Body)
+	if err != nil {
+		return nil, err
+	}
+	if at := bytes.LastIndex(form, []byte(one)); at >= 0 { // the sound comes first
+		form = slices.Replace(form, at, at+len(one), []byte(list)...)
+	}
+	amended, err := http.NewRequestWithContext(req.Context(), req.Method, req.URL.String(), bytes.NewReader(form))
+	if err != nil {
+		return nil, err
+	}
+	amended.Header = req.Header
+	return l.HTTPDoer.Do(amended)
 }
 
 // doer bounds a response, which go-openai does not, and copies what is read of it.
