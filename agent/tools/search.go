@@ -104,14 +104,19 @@ func (s *search) run(ctx context.Context, _ agent.Call, a searchArgs) (string, e
 	query := maps.Clone(s.query)
 	query.Set("q", a.Query)
 	var answer struct {
-		Results []hit                   // SearXNG's
-		Down    []any                   `json:"unresponsive_engines"`
-		Web     struct{ Results []hit } // Brave's
+		Results []hit                                   // SearXNG's
+		Boxes   []struct{ Infobox, ID, Content string } `json:"infoboxes"` // where it puts Wikipedia's article, and not among the results
+		Down    []any                                   `json:"unresponsive_engines"`
+		Web     struct{ Results []hit }                 // Brave's
 	}
 	if err := s.api.get(ctx, s.host, query, &answer); err != nil {
 		return "", err
 	}
 	hits := slices.Concat(answer.Results, answer.Web.Results)
+	if len(answer.Boxes) > 0 && answer.Boxes[0].Content != "" {
+		box := answer.Boxes[0]
+		hits = slices.Insert(hits, 0, hit{Title: box.Infobox, URL: box.ID, Content: box.Content})
+	}
 	if len(hits) == 0 && len(answer.Down) > 0 {
 		return "", s.api.failed(fmt.Sprintf("found nothing, with %d of its engines down", len(answer.Down)), "try other words, or again later")
 	} else if len(hits) == 0 {
