@@ -1,6 +1,7 @@
 package home
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -65,4 +66,24 @@ func TestTasmotaShuttersColoursAndSensors(t *testing.T) {
 	s.untilState("Box sensors", home.Available, false)
 	contains(t, s.list().lines()["Box sensors"], "temperature 70.1°F, ds18b20_2_temperature 68°F")
 	contains(t, s.ask(setting("Strip", "on")), "is offline")
+}
+
+func TestTasmotaOptions(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "")
+	for i, keys := range []string{
+		`"dn":"Porch","rl":[1],"so":{"30":1}`, `"dn":"Apart","rl":[2],"lt_st":1,"so":{"20":1}`, `"dn":"Tuya","rl":[2],"lt_st":1,"ty":1`,
+		`"dn":"Sleeper","rl":[1],"dslp":1`, `"dn":"Awning","rl":[3,3],"sho":[1]`,
+	} {
+		s.retain(fmt.Sprintf("tasmota/discovery/02000000000%d/config", i), fmt.Sprintf(`{"mac":"02000000000%d","t":"t%[1]d",%s}`, i, keys))
+	}
+	s.start()
+	wantLines(t, s.list().lines(), map[string]string{"Porch": "light: on!"})
+	s.hear("cmnd/+/Power1", "cmnd/+/Dimmer", "cmnd/+/Dimmer3")
+	s.exchange(setting("Apart", "on, brightness=40"), "confirmed", "> cmnd/t1/Power1 | ON", "> cmnd/t1/Dimmer | 40", `< stat/t1/RESULT | {"POWER":"ON","Dimmer":40}`)
+	s.exchange(setting("Tuya", "brightness=40"), "confirmed", "> cmnd/t2/Dimmer3 | 40", `< stat/t2/RESULT | {"POWER":"ON","Dimmer":40}`)
+	s.tell("tele/t3/LWT", "Offline")
+	s.tell("stat/t4/RESULT", `{"Shutter1":{"Position":10,"Direction":1}}`)
+	s.untilState("Awning", home.Moving, "closing")
+	rig.Equal(t, s.plugin.house.Device("tasmota:020000000003/relay_0").Offline, false)
 }

@@ -22,7 +22,7 @@ func (t *board) addRelays() {
 	for i := 0; i < len(t.Relays); i++ {
 		switch n := i + 1; t.Relays[i] {
 		case relay:
-			t.add(t.named(i, fmt.Sprint("relay ", i), home.Switch), t.power(n))
+			t.add(t.named(i, fmt.Sprint("relay ", i), scale.Pick(t.Options["30"] != 0, home.Light, home.Switch)), t.power(n))
 		case light:
 			t.add(t.named(i, fmt.Sprint("light ", i), home.Light), append([]point{t.power(n)}, t.levels(n)...)...)
 		case shutter:
@@ -94,7 +94,11 @@ func (t *board) levels(n int) (points []point) {
 		mireds = scale.Mireds{Low: 200, High: 380}
 	}
 	bright := func(name string) point {
-		return level(home.Percent(home.Brightness), name, percent.Read, percent.Write)
+		p := level(home.Percent(home.Brightness), name, percent.Read, percent.Write)
+		if t.Tuya != 0 && name == "Dimmer" { // it reports under the plain name
+			p.write = level(p.Capability, "Dimmer3", percent.Read, percent.Write).write
+		}
+		return p
 	}
 	white := level(mireds.Capability(), "CT", mireds.Read, mireds.Write)
 	color := point{
@@ -150,7 +154,7 @@ func (t *board) motor(i int) []point {
 		{home.Press(home.Stop), func(report) any { return nil }, func(any) (_, _ string) { return command("Stop", "") }},
 		{home.Capability{Name: home.Moving, Type: home.Choice}, func(r report) any {
 			if way, ok := scale.Float(r.within(key, "Direction")); ok {
-				return scale.Pick(way == 0, "stopped", scale.Pick(way > 0, "opening", "closing"))
+				return scale.Pick(way == 0, "stopped", scale.Pick((way > 0) == (span.High > span.Low), "opening", "closing"))
 			}
 			return nil
 		}, nil},

@@ -32,6 +32,8 @@ type config struct {
 	Relays    []int          `json:"rl"`
 	Light     int            `json:"lt_st"`
 	Linked    int            `json:"lk"`
+	Tuya      int            `json:"ty"`
+	Sleeps    int            `json:"dslp"`
 	Fan       int            `json:"if"`
 	Shutters  []int          `json:"sho"`
 	Buttons   []int          `json:"btn"`
@@ -137,9 +139,10 @@ func (t *board) add(d home.Device, points ...point) {
 		d.Capabilities = append(d.Capabilities, p.Capability)
 	}
 	b, topic := t.bus, t.topic(0)
+	levelsSwitchOn := t.Options["20"] == 0 || d.Kind != home.Light
 	d.Send = func(ctx context.Context, want home.State) error {
 		for _, p := range points {
-			if v, ok := want[p.Name]; ok && (p.Name != home.On || v == false || len(want) == 1) { // a level switches it on
+			if v, ok := want[p.Name]; ok && (p.Name != home.On || v == false || len(want) == 1 || !levelsSwitchOn) {
 				command, payload := p.write(v)
 				if err := b.Publish(ctx, topic+command, payload); err != nil {
 					return err
@@ -156,7 +159,7 @@ func (t *board) onMessage(m bus.Message) {
 	last := strings.ToLower(m.Topic[strings.LastIndexByte(m.Topic, '/')+1:])
 	if last == "lwt" {
 		was := t.away
-		if t.away = string(m.Payload) == t.Offline; was && !t.away {
+		if t.away = string(m.Payload) == t.Offline && t.Sleeps == 0; was && !t.away { // one in deep sleep is well
 			t.asked = time.Time{}
 			t.ask()
 		}
