@@ -46,6 +46,11 @@ func TestDiscoveredCommands(t *testing.T) {
 		{"light", `"schema":"template","cmd_on_tpl":"on{% if brightness is defined %},{{ brightness }}{% endif %}","cmd_off_tpl":"off",` +
 			`"stat_tpl":"{{ value.split(',')[0] }}","bri_tpl":"{{ value.split(',')[1] }}"`, "20", "confirmed", []string{"> c | on,51", "< s | on,51"}},
 		{"cover", `"pos_t":"~/p","set_pos_t":"~/c/p","pos_open":0,"pos_clsd":255`, "position=20", "confirmed", []string{"> c/p | 204", "< p | 204"}},
+		{"cover", `"pos_t":"~/p","set_pos_t":"~/c/p","pos_open":255,"set_pos_tpl":"{{value}} {{position}} {{position_open}}"`, "position=20", "confirmed",
+			[]string{"> c/p | 51 20 255", "< p | 51"}},
+		{"cover", `"tilt_status_t":"~/t","tilt_cmd_t":"~/c/t","tilt_max":180,"tilt_cmd_tpl":"{{value}} {{tilt_position}} {{tilt_max}}"`, "tilt=50", "confirmed",
+			[]string{"> c/t | 90 50 180", "< t | 90"}},
+		{"climate", `"mode_cmd_t":"~/c/m","mode_stat_t":"~/m","pow_cmd_t":"~/c/p"`, "off", "confirmed", []string{"> c/p | OFF", "< m | off"}},
 		{"cover", `"dev_cla":"blind"`, "open", "on its way", []string{"> c | OPEN", "< s | opening"}},
 		{"cover", `"dev_cla":"garage"`, "open", "May I", nil},
 		{"valve", `"pos":true`, "close", "confirmed", []string{"> c | 0", `< s | {"position":0}`}},
@@ -114,6 +119,17 @@ func TestDeviceDiscoveryAndItsFaults(t *testing.T) {
 	s.retain("homeassistant/device/n/config", fmt.Sprintf(node, `"m":{"p":"binary_sensor"}`))
 	s.until(func(h *home.House) bool { return h.Device("mqtt:m") == nil })
 	rig.Equal(t, s.plugin.house.Device("mqtt:t").Offline, true)
+}
+
+func TestASilentSensorExpires(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "")
+	s.retain("homeassistant/sensor/a/config", `{"name":"Soil","stat_t":"soil","exp_aft":0.05}`)
+	s.start()
+	s.untilState("Soil", home.Available, false)
+	changes := s.plugin.house.Subscribe(t.Context(), 4)
+	s.tell("soil", "dry")
+	rig.Equal(t, []any{(<-changes).New, (<-changes).New, (<-changes).New}, []any{"dry", true, false})
 }
 
 func TestAZigbeeDeviceThatIsAlsoDiscoveredIsOne(t *testing.T) {

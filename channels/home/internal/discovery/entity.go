@@ -99,7 +99,7 @@ func (e *entity) sender(to source) func(ctx context.Context, value any, vars map
 	return func(ctx context.Context, value any, more map[string]any) (err error) {
 		payload := scale.Text(value)
 		if template != nil {
-			vars := map[string]any{"value": whole(value), "position": whole(value), "tilt_position": whole(value), "code": nil}
+			vars := map[string]any{"value": whole(value), "code": nil}
 			maps.Copy(vars, more)
 			if payload, err = template.Render(vars); err != nil {
 				return fmt.Errorf("its command's template failed: %w", err)
@@ -117,16 +117,36 @@ func whole(v any) any {
 	return v
 }
 
+// travel is what the template for a cover's position or tilt is given.
+type travel map[string]any
+
+// travels gives a writer of that: the value on the device's own scale, the percentage, and the ends of the scales.
+func (e *entity) travels(span scale.Span) func(any) any {
+	ends := travel{}
+	for key, usual := range map[string]float64{"position_open": 100, "position_closed": 0, "tilt_min": 0, "tilt_max": 100} {
+		ends[key] = whole(e.number(key, usual))
+	}
+	return func(percent any) any {
+		vars := travel{"value": whole(span.Write(percent)), "position": whole(percent), "tilt_position": whole(percent)}
+		maps.Copy(vars, ends)
+		return vars
+	}
+}
+
 // bind adds a capability, if the config gives a way to read or to set it.
 func (e *entity) bind(c home.Capability, from source, read func(any) any, to source, write func(any) any) {
 	c.Unreported = !e.reads(c.Name, from, read)
 	send := e.sender(to)
 	if c.Settable = send != nil; c.Settable {
 		e.steps = append(e.steps, func(ctx context.Context, want home.State) error {
-			if v, ok := want[c.Name]; ok {
-				return send(ctx, write(v), nil)
+			v, ok := want[c.Name]
+			if !ok {
+				return nil
 			}
-			return nil
+			if travel, ok := write(v).(travel); ok {
+				return send(ctx, travel["value"], travel)
+			}
+			return send(ctx, write(v), nil)
 		})
 	}
 	if (c.Settable || !c.Unreported) && e.device.Capability(c.Name) == nil {
@@ -168,6 +188,9 @@ func (e *entity) build(platform string) error {
 	}
 	if platform == "binary_sensor" {
 		e.watchOffDelay()
+	}
+	if platform == "binary_sensor" || platform == "sensor" {
+		e.watchExpiry()
 	}
 	e.watchAvailability()
 	return nil

@@ -13,7 +13,7 @@ const (
 		"typ=types fx=effect mirs=mireds migr=migrate discvry=discovery o=origin dly=delay ops=options osc=oscillation p=platform pct=percentage " +
 		"pl=payload avail=available cls=close prs=press pr=preset unlk=unlock pow=power spd=speed rng=range jam=jammed stype=subtype " +
 		"uniq=unique meas=measurement cns=connections ids=identifiers mf=manufacturer mdl=model r=red g=green b=blue cod=code form=format "
-	shortKeys = " en=enabled_by_default sa=suggested_area sup_clrm=supported_color_modes pos=reports_position atype=automation_type " +
+	shortKeys = " en=enabled_by_default sa=suggested_area sup_clrm=supported_color_modes pos=reports_position atype=automation_type exp_aft=expire_after " +
 		"hum_cmd_t=target_humidity_command_topic hum_cmd_tpl=target_humidity_command_template " +
 		"hum_stat_t=target_humidity_state_topic hum_state_tpl=target_humidity_state_template "
 )

@@ -121,7 +121,8 @@ func (e *entity) addCover(valve bool) {
 		return span.Read(scale.Pick(strings.HasPrefix(scale.Text(v), "{"), field(v, "position"), v))
 	}
 	if valve && e.flag("reports_position") {
-		position, toPosition, write = state, command, func(v any) any { return scale.Pick(v, span.High, span.Low) }
+		to := e.travels(span)
+		position, toPosition, write = state, command, func(v any) any { return to(scale.Pick(v, 100.0, 0.0)) }
 	}
 	byPosition := e.reads(home.Open, position, func(v any) any {
 		if percent := at(v); percent != nil {
@@ -133,14 +134,10 @@ func (e *entity) addCover(valve bool) {
 	if c := e.device.Capability(home.Open); c != nil && byPosition {
 		c.Unreported = false
 	}
-	if e.has("set_position_template") { // which is given percent, whatever the device's own scale
-		e.bind(home.Percent(home.Position), position, at, toPosition, same)
-	} else {
-		e.bind(span.Percent(home.Position), position, at, toPosition, span.Write)
-	}
+	e.bind(span.Percent(home.Position), position, at, toPosition, e.travels(span))
 	tilt := scale.Span{Low: e.number("tilt_min", 0), High: e.number("tilt_max", 100)}
 	e.bind(tilt.Percent(home.Tilt), source{"tilt_status_topic", "tilt_status_template"}, tilt.Read,
-		source{"tilt_command_topic", "tilt_command_template"}, tilt.Write)
+		source{"tilt_command_topic", "tilt_command_template"}, e.travels(tilt))
 	if _, given := e.config["payload_stop"]; e.has("payload_stop") || !given && !valve {
 		stop := e.text("payload_stop", "STOP")
 		e.bind(home.Press(home.Stop), source{}, nil, command, func(any) any { return stop })
@@ -171,7 +168,10 @@ func (e *entity) addThermostat() {
 	if !e.has("modes") {
 		e.config["modes"] = []any{"auto", "off", "cool", "heat", "dry", "fan_only"}
 	}
-	if on := scale.OnMode(scale.Texts(e.config["modes"])); on != "" {
+	if e.has("power_command_topic") {
+		_, write := words(e.text("payload_on", "ON"), e.text("payload_off", "OFF"), "", "")
+		e.bind(home.Toggle(home.On), source{"mode_state_topic", "mode_state_template"}, scale.Running, source{"power_command_topic", "power_command_template"}, write)
+	} else if on := scale.OnMode(scale.Texts(e.config["modes"])); on != "" {
 		e.bindNamed(home.Toggle(home.On), "mode", scale.Running, func(v any) any { return scale.Pick(v, on, "off") })
 	}
 	e.addChoice(home.Mode, "mode", "modes")
@@ -207,6 +207,20 @@ func (e *entity) watchOffDelay() {
 		e.fault(e.setup.Handle(readers[0].topic, func(m bus.Message) {
 			if values(readers, m.Payload)[name] == true {
 				timer.Reset(delay)
+			}
+		}))
+	}
+}
+
+// watchExpiry takes a sensor for offline once it has been silent for too long, since one on a battery has no other way to say so.
+func (e *entity) watchExpiry() {
+	if limit := time.Duration(e.number("expire_after", 0) * float64(time.Second)); limit > 0 && len(e.readers) > 0 {
+		house, id := e.bus.House, e.device.ID
+		timer := time.AfterFunc(limit, func() { house.SetOnline(id, false, home.Live) })
+		e.setup.Defer(func() { timer.Stop() })
+		e.fault(e.setup.Handle(e.readers[0].topic, func(m bus.Message) {
+			if !timer.Reset(limit) {
+				house.SetOnline(id, true, m.Origin)
 			}
 		}))
 	}
