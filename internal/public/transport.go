@@ -1,6 +1,7 @@
 package public
 
 import (
+	"cmp"
 	"context"
 	"net"
 	"net/http"
@@ -8,6 +9,8 @@ import (
 	"net/url"
 	"syscall"
 	"time"
+
+	"example.com/peep/internal/resend"
 )
 
 // connectTimeout ends a dial or a handshake, which can outlive its request.
@@ -35,14 +38,14 @@ func newTransport(allow allowList, resolver *net.Resolver, proxy func(*http.Requ
 			ForceAttemptHTTP2: true, DisableKeepAlives: true, MaxResponseHeaderBytes: 64 << 10,
 		}
 	}
-	t := &transport{allow: allow, resolver: resolver, trusting: over(net.Dialer{})}
+	t := &transport{allow: allow, resolver: resolver, trusting: over(net.Dialer{Control: resend.Soon})}
 	t.trusting.Proxy = proxy
-	t.guarded = over(net.Dialer{Control: func(_, address string, _ syscall.RawConn) error {
+	t.guarded = over(net.Dialer{Control: func(network, address string, conn syscall.RawConn) error {
 		to, err := netip.ParseAddrPort(address)
 		if err != nil {
 			return err
 		}
-		return allow.check(to.Addr())
+		return cmp.Or(allow.check(to.Addr()), resend.Soon(network, address, conn))
 	}})
 	return t
 }

@@ -6,12 +6,15 @@ package remote
 import (
 	"context"
 	"fmt"
+	"net"
 	"net/http"
 	"net/url"
 	"strings"
 	"time"
 
 	"github.com/sashabaranov/go-openai"
+
+	"example.com/peep/internal/resend"
 )
 
 // Server is an OpenAI-style base URL, or another address, with its key.
@@ -40,7 +43,7 @@ func SameOrigin(a, b string) bool {
 
 // HTTP honours HTTPS_PROXY and refuses a redirect that would carry a key to
 // another server. It has no deadline of its own: see [Watch].
-var HTTP = &http.Client{CheckRedirect: func(req *http.Request, via []*http.Request) error {
+var HTTP = &http.Client{Transport: transport(), CheckRedirect: func(req *http.Request, via []*http.Request) error {
 	if len(via) > 5 {
 		return fmt.Errorf("more than %d redirects", len(via)-1)
 	}
@@ -49,6 +52,12 @@ var HTTP = &http.Client{CheckRedirect: func(req *http.Request, via []*http.Reque
 	}
 	return nil
 }}
+
+func transport() *http.Transport {
+	t := http.DefaultTransport.(*http.Transport).Clone()
+	t.DialContext = (&net.Dialer{Timeout: 30 * time.Second, KeepAlive: 30 * time.Second, Control: resend.Soon}).DialContext
+	return t
+}
 
 // OpenAI is a client for the server that sends its requests through doer.
 func (s Server) OpenAI(doer openai.HTTPDoer) *openai.Client {
