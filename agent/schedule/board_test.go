@@ -111,12 +111,12 @@ func (b *board) now() (now time.Time) {
 	return now
 }
 
-func (b *board) uptime() (boot string, up time.Duration) {
+func (b *board) Uptime() (boot string, up time.Duration) {
 	b.locked(func() { boot, up = fmt.Sprint(b.boots), time.Since(b.booted) })
 	return boot, up
 }
 
-func (b *board) watch(ctx context.Context, stepped func()) error {
+func (b *board) Watch(ctx context.Context, stepped func()) error {
 	b.locked(func() { b.stepped = stepped })
 	<-ctx.Done()
 	return nil

@@ -1,19 +1,10 @@
 package schedule
 
 import (
-	"context"
 	"time"
 
 	"example.com/peep/internal/clockstep"
 )
-
-// clock is what the system knows of time besides the wall clock.
-type clock interface {
-	// uptime names this boot and says how long it has lasted. It never steps.
-	uptime() (boot string, up time.Duration)
-	// watch calls stepped whenever the wall clock may have been set, until ctx ends.
-	watch(ctx context.Context, stepped func()) error
-}
 
 // moment is a point in time by both clocks.
 type moment struct {
@@ -25,7 +16,7 @@ type moment struct {
 }
 
 func (p *plugin) now() moment {
-	boot, up := p.clock.uptime()
+	boot, up := p.clock.Uptime()
 	return moment{p.host.Now().Round(0), boot, up, up - p.born} // without Go's monotonic reading, which would hide a step
 }
 

@@ -19,7 +19,7 @@ type linuxClock struct {
 	boot func() (id string, since time.Duration)
 }
 
-func systemClock() clock {
+func systemClock() clockstep.Clock {
 	return linuxClock{sync.OnceValues(func() (string, time.Duration) {
 		id, err := os.ReadFile("/proc/sys/kernel/random/boot_id")
 		if err != nil { // a sandbox hides it, so this process is a boot of its own
@@ -29,7 +29,7 @@ func systemClock() clock {
 	})}
 }
 
-func (c linuxClock) uptime() (string, time.Duration) {
+func (c linuxClock) Uptime() (string, time.Duration) {
 	id, since := c.boot()
 	return id, boottime() - since
 }
@@ -40,6 +40,6 @@ func boottime() time.Duration {
 	return time.Duration(ts.Nano())
 }
 
-func (linuxClock) watch(ctx context.Context, stepped func()) error {
+func (linuxClock) Watch(ctx context.Context, stepped func()) error {
 	return clockstep.Watch(ctx, stepped)
 }

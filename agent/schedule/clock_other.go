@@ -16,10 +16,10 @@ type desktopClock struct {
 	start time.Time
 }
 
-func systemClock() clock { return desktopClock{rand.Text(), time.Now().Round(0)} }
+func systemClock() clockstep.Clock { return desktopClock{rand.Text(), time.Now().Round(0)} }
 
-func (c desktopClock) uptime() (string, time.Duration) { return c.id, time.Since(c.start) }
+func (c desktopClock) Uptime() (string, time.Duration) { return c.id, time.Since(c.start) }
 
-func (desktopClock) watch(ctx context.Context, stepped func()) error {
+func (desktopClock) Watch(ctx context.Context, stepped func()) error {
 	return clockstep.Watch(ctx, stepped)
 }

@@ -22,15 +22,15 @@ func TestTheKernelTellsOfEachStep(t *testing.T) {
 	c, steps, ended := systemClock(), make(chan struct{}, 100), make(chan error)
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
-	go func() { ended <- c.watch(ctx, func() { steps <- struct{}{} }) }()
+	go func() { ended <- c.Watch(ctx, func() { steps <- struct{}{} }) }()
 	<-steps
-	boot, before := c.uptime()
+	boot, before := c.Uptime()
 	for _, year := range []int{2030, 1971, 2040} {
 		to := unix.NsecToTimeval(time.Date(year, 1, 1, 0, 0, 0, 0, time.UTC).UnixNano())
 		rig.Check(t, unix.Settimeofday(&to))
 		<-steps
 	}
-	if again, after := systemClock().uptime(); again != boot || after < before || after > before+time.Hour {
+	if again, after := systemClock().Uptime(); again != boot || after < before || after > before+time.Hour {
 		t.Errorf("the uptime went from %s %v to %s %v", boot, before, again, after)
 	}
 	stop()

@@ -17,7 +17,7 @@ func (p *plugin) run(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	work.Go(func() {
-		if err := p.clock.watch(ctx, p.wake); err != nil {
+		if err := p.clock.Watch(ctx, p.wake); err != nil {
 			report(p.host, "clock steps", fmt.Sprintf("%v: allow that call, or alarms may be late after the clock is set", err))
 		}
 	})

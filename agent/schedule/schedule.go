@@ -14,6 +14,7 @@ import (
 
 	"example.com/peep/agent"
 	"example.com/peep/agent/slash"
+	"example.com/peep/internal/clockstep"
 	"example.com/peep/internal/command"
 	"example.com/peep/internal/layer"
 )
@@ -26,7 +27,7 @@ func New() agent.Plugin { return newPlugin(systemClock()) }
 
 type plugin struct {
 	host    *agent.Host
-	clock   clock
+	clock   clockstep.Clock
 	born    time.Duration // the uptime at Setup
 	tools   []agent.Tool
 	changed chan struct{} // has the channel look at the jobs again
@@ -35,7 +36,7 @@ type plugin struct {
 	firing map[string]*firing // by the job's id
 }
 
-func newPlugin(c clock) *plugin {
+func newPlugin(c clockstep.Clock) *plugin {
 	p := &plugin{clock: c, changed: make(chan struct{}, 1), firing: map[string]*firing{}}
 	p.tools = []agent.Tool{p.timerTool(), p.scheduleTool()}
 	return p
@@ -46,7 +47,10 @@ func (p *plugin) Tools() []agent.Tool { return p.tools }
 
 func (p *plugin) Setup(host *agent.Host) error {
 	p.host = host
-	_, p.born = p.clock.uptime()
+	if simulated, ok := agent.Lookup[clockstep.Clock](host); ok {
+		p.clock = simulated
+	}
+	_, p.born = p.clock.Uptime()
 	slash.Add(host, slash.Command{
 		Name: "timers", Help: "list timers, alarms, reminders and scheduled tasks", Level: agent.Household,
 		Run: func(context.Context, *agent.Turn, string) (string, error) {

@@ -6,6 +6,15 @@ import (
 	"time"
 )
 
+// Clock is what a system knows of time besides the wall clock. A kernel whose
+// time is simulated provides one as a service, in place of the machine's.
+type Clock interface {
+	// Uptime names this boot and says how long it has lasted. It never steps.
+	Uptime() (boot string, up time.Duration)
+	// Watch does as the function [Watch].
+	Watch(ctx context.Context, stepped func()) error
+}
+
 // Watch calls stepped whenever the wall clock may have been set, until ctx ends.
 func Watch(ctx context.Context, stepped func()) error { return watch(ctx, stepped) }
 
