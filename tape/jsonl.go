@@ -13,6 +13,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"example.com/peep/internal/textfile"
 )
@@ -176,6 +177,9 @@ func eachLine(r io.Reader, visit func(e Entry, encoded []byte) error) error {
 }
 
 func parseLine(line []byte) (e Entry, encoded []byte, err error) {
+	if !utf8.Valid(line) { // JSON would drop its accents silently
+		return e, nil, errors.New("it is not UTF-8: save the file as UTF-8")
+	}
 	in := json.NewDecoder(bytes.NewReader(line))
 	in.DisallowUnknownFields() // dropping a field would lose it silently
 	if err = in.Decode(&e); err == nil && in.InputOffset() < int64(len(line)) {

@@ -29,6 +29,7 @@ type file struct {
 	private     bool // kept from guests
 	text        string
 	cut         bool
+	garbled     error // where it is not UTF-8
 }
 
 var known = []file{
@@ -64,6 +65,9 @@ func (p *plugin) readFiles() (files []*file) {
 	}
 	fit(files, layer.Context(p.host)/share)
 	for _, f := range files {
+		if f.garbled != nil {
+			notes = append(notes, fmt.Sprintf("%s has lost some letters, as %v", f.name, f.garbled))
+		}
 		if f.cut {
 			notes = append(notes, fmt.Sprintf("%s is cut after %d bytes, as the files get a quarter of the context and %d KiB each at most: shorten it",
 				f.name, len(f.text), maxFile>>10))
@@ -88,8 +92,11 @@ func (f *file) read(home fs.FS) error {
 		return errors.New("it holds binary data")
 	}
 	f.cut = len(text) > maxFile
-	f.text = strings.ToValidUTF8(string(text[:min(len(text), maxFile)]), "\uFFFD")
-	f.text = strings.TrimSpace(strings.ReplaceAll(f.text, "\r\n", "\n"))
+	f.text = textfile.PlainLines(string(text[:min(len(text), maxFile)]))
+	if !f.cut { // which may be inside a character
+		f.garbled = textfile.Check(f.text)
+	}
+	f.text = strings.TrimSpace(strings.ToValidUTF8(f.text, "\uFFFD"))
 	return err
 }
 

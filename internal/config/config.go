@@ -49,13 +49,16 @@ func Load(path string, top any, sections map[string]any) error {
 
 // parse returns nil for a file with nothing but comments.
 func parse(text string) (root *yaml.Node, err error) {
+	if err := textfile.Check(text); err != nil {
+		return nil, err
+	}
 	for documents := yaml.NewDecoder(strings.NewReader(text)); ; {
 		var doc yaml.Node
 		switch err := documents.Decode(&doc); {
 		case errors.Is(err, io.EOF):
 			return root, nil
 		case err != nil:
-			return nil, fmt.Errorf("%s: indent with spaces, not tabs, and put quotes round a value that has any of ${}:#*&", syntax(err))
+			return nil, syntax(err, text)
 		case isNull(doc.Content[0]):
 		case root != nil:
 			return nil, fmt.Errorf("line %d: a second document starts here: remove the ---", doc.Line)
@@ -65,12 +68,19 @@ func parse(text string) (root *yaml.Node, err error) {
 	}
 }
 
-func syntax(err error) string {
-	text := strings.TrimPrefix(err.Error(), "yaml: ")
-	if strings.Contains(text, "unknown anchor") { // its name may be a password that starts with *
-		return "a value starts with * but names no anchor"
+// pasted finds what a copy from a page or a terminal brings along.
+var pasted = regexp.MustCompile("(?m)^```|^[ \\w-]*:?\u00a0|[\x00-\x08\x0b\x0c\x0e-\x1f]")
+
+func syntax(err error, text string) error {
+	if at := pasted.FindStringIndex(text); at != nil {
+		return fmt.Errorf("line %d has ```, a no-break space or a control character, as pasted text may: take it out, or type the line again",
+			1+strings.Count(text[:at[0]], "\n"))
 	}
-	return text
+	cause := strings.TrimPrefix(err.Error(), "yaml: ")
+	if strings.Contains(cause, "unknown anchor") { // its name may be a password that starts with *
+		cause = "a value starts with * but names no anchor"
+	}
+	return fmt.Errorf("%s: indent with spaces, not tabs, and put quotes round a value that has any of ${}:#*&", cause)
 }
 
 var reference = regexp.MustCompile(`\$?\$\{([^}]*)\}`)

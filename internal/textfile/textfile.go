@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -27,5 +28,20 @@ func Read(folder fs.FS, name string, limit int) (string, error) {
 	if len(text) > limit {
 		return "", fmt.Errorf("%s is larger than %d KiB: shorten it", name, limit>>10)
 	}
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), err
+	return PlainLines(string(text)), err
+}
+
+// PlainLines ends each line with \n alone.
+func PlainLines(text string) string {
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+}
+
+// Check names the first line that is not UTF-8, as when Notepad saves an accent as "ANSI".
+func Check(text string) error {
+	for i, line := range strings.Split(text, "\n") {
+		if !utf8.ValidString(line) {
+			return fmt.Errorf("line %d is not UTF-8: save the file as UTF-8", i+1)
+		}
+	}
+	return nil
 }

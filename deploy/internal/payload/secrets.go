@@ -65,7 +65,7 @@ func (s Secrets) Append(to []byte) []byte {
 // plain is UTF-8 with plain line ends.
 func plain(data []byte) string {
 	text, _ := io.ReadAll(textfile.Reader(bytes.NewReader(data))) // memory does not fail
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))
+	return textfile.PlainLines(string(text))
 }
 
 func wholeLines(text string) string {

@@ -11,6 +11,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Source is the text of one file.
@@ -62,9 +65,10 @@ func Load(schema Schema, sources ...Source) (g *Grammar, faults []string) {
 	return g, faults
 }
 
+// entries have their accents composed, as recognisers and keyboards give them.
 func entries(s Source) (list []entry) {
 	var e entry
-	for i, line := range strings.Split(s.Text, "\n") {
+	for i, line := range strings.Split(norm.NFC.String(s.Text), "\n") {
 		if e.text = strings.TrimSpace(line); strings.HasPrefix(e.text, "#") {
 			continue
 		}
@@ -86,6 +90,9 @@ func entries(s Source) (list []entry) {
 }
 
 func (g *Grammar) add(schema Schema, e entry) error {
+	if !utf8.ValidString(e.text) {
+		return errors.New("it is not UTF-8: save the file as UTF-8")
+	}
 	switch e.heading {
 	case "same":
 		return nil

@@ -49,7 +49,7 @@ func forms(section string) []string {
 // Clean gives a text as an editor may have saved it, or a web page let it be copied, in plain UTF-8, with plain line ends and spaces.
 func Clean(text string) string {
 	plain, _ := io.ReadAll(textfile.Reader(strings.NewReader(text))) // what it cannot read, YAML refuses
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(string(plain))
+	return strings.ReplaceAll(textfile.PlainLines(string(plain)), "\u00a0", " ")
 }
 
 // document reads YAML, and so JSON too.
@@ -59,6 +59,9 @@ func document(text string) (*yaml.Node, error) {
 	}
 	if strings.HasPrefix(strings.TrimSpace(text), "```") {
 		return nil, errors.New("the rule is in a Markdown fence: take out the lines with ```")
+	}
+	if err := textfile.Check(text); err != nil {
+		return nil, err
 	}
 	var doc, more yaml.Node
 	documents := yaml.NewDecoder(strings.NewReader(text))
