@@ -136,7 +136,7 @@ fuzz: ## run each fuzz target for FUZZTIME, one at a time; ONLY=TEXT picks by pa
 		status=0; \
 		while read -r file name; do \
 			echo "$${file%/*} $$name"; \
-			nice go test "$${file%/*}" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1s -parallel 1 || status=1; \
+			nice go test "$${file%/*}" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 20x -parallel 1 || status=1; \
 		done; \
 		exit $$status; \
 	}

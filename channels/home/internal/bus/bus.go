@@ -196,7 +196,7 @@ func CheckFilter(filter string) error {
 	}
 	switch {
 	case !ok:
-		return fmt.Errorf("%.60q is no MQTT topic of at most %d bytes", filter, mostTopic)
+		return fmt.Errorf("%.60q is no MQTT topic of at most %d bytes and %d levels", filter, mostTopic, mostLevels)
 	case reserved(filter):
 		return fmt.Errorf("the topic %.60q belongs to peep or the broker", filter)
 	}

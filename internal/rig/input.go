@@ -3,6 +3,7 @@ package rig
 import (
 	"runtime/metrics"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -29,3 +30,17 @@ func Pieces(text string, size uint8) (pieces []string) {
 	}
 	return pieces
 }
+
+// Edge holds try to a limit: it must take that much, and refuse one more, and
+// ten times as much, in one line that has these parts.
+func Edge(t testing.TB, limit int, try func(n int) error, parts ...string) {
+	t.Helper()
+	if err := try(limit); err != nil {
+		t.Errorf("at the limit of %d: %.200v", limit, err)
+	}
+	WantError(t, try(limit+1), parts...)
+	WantError(t, try(10*limit), parts...)
+}
+
+// Padded is text, and then spaces up to n bytes.
+func Padded(text string, n int) string { return text + strings.Repeat(" ", n-len(text)) }

@@ -1,0 +1,45 @@
+package bus_test
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"example.com/peep/channels/home/internal/bus"
+	"example.com/peep/internal/home"
+	"example.com/peep/internal/rig"
+)
+
+func TestLimits(t *testing.T) {
+	take := func(topic, payload string) error {
+		b := house()
+		if b.Receive(publish(topic, payload)); len(b.House.Problems()) > 0 {
+			return errors.New(b.House.Problems()[0].Why)
+		}
+		return nil
+	}
+	rig.Edge(t, bus.MostPayload, func(n int) error {
+		return take("homeassistant/switch/a/config", rig.Padded(`{"cmd_t":"a"}`, n))
+	}, "the limit is 262144")
+	rig.Edge(t, 512, func(n int) error {
+		var parts []string
+		for i := range n {
+			parts = append(parts, fmt.Sprintf(`"%d":{"p":"switch","cmd_t":"a"}`, i))
+		}
+		return take("homeassistant/device/a/config", `{"cmps":{`+strings.Join(parts, ",")+`}}`)
+	}, "1 to 512 components")
+	rig.Edge(t, 512, func(n int) error { return bus.CheckFilter(strings.Repeat("x", n)) }, "at most 512 bytes")
+	rig.Edge(t, 32, func(n int) error { return bus.CheckFilter("x" + strings.Repeat("/x", n-1)) }, "32 levels")
+}
+
+func TestAZigbeeListOfTenLargeHouses(t *testing.T) {
+	var entries []string
+	for i := range 2000 {
+		entries = append(entries, fmt.Sprintf(`{"ieee_address":"0x%d","friendly_name":"d%[1]d","definition":{"exposes":`+
+			`[{"type":"numeric","name":"temperature","property":"temperature","access":1}]}}`, i))
+	}
+	b := house()
+	b.Receive(publish("zigbee2mqtt/bridge/devices", "["+strings.Join(entries, ",")+"]"))
+	rig.Equal(t, len(b.House.Find(home.Query{})), 2000)
+}
