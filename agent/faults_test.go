@@ -328,6 +328,7 @@ func TestFaultyToolsHarmOnlyTheirPlugin(t *testing.T) {
 		}{
 			{func() []agent.Tool { panic("boom") }, `no tool named "own", lit`, "failed fickle panicked"},
 			{func() []agent.Tool { return []agent.Tool{gives("lamp", "stolen"), gives("own", "fine")} }, "fine, lit", `"lamp", from toolbox and from fickle`},
+			{func() []agent.Tool { return []agent.Tool{{Name: "own", Parameters: []byte("{,}")}} }, `no tool named "own", lit`, `"own", from fickle, are not valid JSON`},
 			{func() []agent.Tool { return []agent.Tool{gives("own", "fine")} }, "fine, lit", "ok"},
 			{func() []agent.Tool { return []agent.Tool{{Name: "own"}} }, "dereference, lit", "failed own panicked"},
 			{func() []agent.Tool { _ = stuck(); return nil }, `no tool named "own", lit`, "fickle hung in ToolProvider"},

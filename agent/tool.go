@@ -45,7 +45,7 @@ type Result struct {
 func (k *Kernel) tools() (tools []Tool, faults error) {
 	for _, p := range k.opts.Plugins {
 		if h, ok := p.(ToolProvider); ok {
-			more, err := contain.Offer(&k.ward, &k.tooling, contain.Site{Plugin: p.Name(), Hook: "ToolProvider"}, h.Tools, func(t Tool) string { return t.Name })
+			more, err := contain.Offer(&k.ward, &k.tooling, contain.Site{Plugin: p.Name(), Hook: "ToolProvider"}, h.Tools, func(t Tool) (string, []byte) { return t.Name, t.Parameters })
 			tools, faults = append(tools, more...), errors.Join(faults, err)
 		}
 	}

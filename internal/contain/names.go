@@ -1,10 +1,13 @@
 package contain
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"sync"
 	"time"
 )
@@ -33,18 +36,28 @@ func Claim[T any](n *Names, plugin string, items []T, name func(T) string) (kept
 		if first, taken := n.owners[name(item)]; !taken {
 			n.owners[name(item)], kept = plugin, append(kept, item)
 		} else if err == nil {
-			err = &clash{n.Kind, name(item), first, plugin}
+			err = clash(n.Kind, name(item), first, plugin)
 		}
 	}
 	return kept, err
 }
 
-// Offer asks a plugin for its items, and claims their names. Its faults are listed in the ward.
-func Offer[T any](w *Ward, n *Names, at Site, list func() []T, name func(T) string) ([]T, error) {
+// Offer asks a plugin for its tools, and claims their names. One whose schema is not JSON
+// is left out, since no request could carry it. The plugin's faults are listed in the ward.
+func Offer[T any](w *Ward, n *Names, at Site, list func() []T, describe func(T) (name string, schema []byte)) ([]T, error) {
 	var kept []T
 	err := w.Watch(context.Background()).Call(at, offerLimit, func() (err error) {
-		kept, err = Claim(n, at.Plugin, list(), name)
-		return err
+		var unsound error
+		sound := slices.DeleteFunc(slices.Clone(list()), func(tool T) bool {
+			name, schema := describe(tool)
+			if schema == nil || json.Valid(schema) {
+				return false
+			}
+			unsound = &misfit{at.Plugin, fmt.Sprintf("the Parameters of the tool %q, from %s, are not valid JSON: mend them", name, at.Plugin)}
+			return true
+		})
+		kept, err = Claim(n, at.Plugin, sound, func(tool T) string { name, _ := describe(tool); return name })
+		return cmp.Or(unsound, err)
 	})
 	if errors.Is(err, ErrHung) {
 		return nil, err
@@ -71,12 +84,15 @@ func (n *Names) Owner(name string) string {
 	return n.owners[name]
 }
 
-type clash struct{ kind, name, first, second string }
+// misfit is an offer that was turned down: the plugin's fault, as a panic is.
+type misfit struct{ plugin, why string }
 
-func (c *clash) Error() string {
-	from := fmt.Sprintf("from %s and from %s", c.first, c.second)
-	if c.first == c.second {
-		from = "both from " + c.first
+func (m *misfit) Error() string { return m.why }
+
+func clash(kind, name, first, second string) error {
+	from := fmt.Sprintf("from %s and from %s", first, second)
+	if first == second {
+		from = "both from " + first
 	}
-	return fmt.Sprintf("there are two %ss named %q, %s: rename one or leave it out of the build", c.kind, c.name, from)
+	return &misfit{second, fmt.Sprintf("there are two %ss named %q, %s: rename one or leave it out of the build", kind, name, from)}
 }

@@ -63,8 +63,8 @@ func try(who string, at Site, do func() error) (faulty bool, err error) {
 	faulty = true
 	err = Call(who, func() error {
 		err := do()
-		var taken *clash
-		faulty = errors.As(err, &taken) && taken.second == at.Plugin
+		m, ok := errors.AsType[*misfit](err)
+		faulty = ok && m.plugin == at.Plugin
 		return err
 	})
 	return faulty, err
