@@ -22,10 +22,14 @@ type hwParams struct {
 	masks     [8][8]uint32
 	intervals [21]interval
 	rmask     uint32 // the parameters to refine
-	_         [5]uint32
+	_         uint32
+	info      uint32
+	_         [3]uint32
 	_         uint
 	_         [64]byte
 }
+
+const infoJointDuplex = 1 << 21 // capture and playback share a clock
 
 type interval struct{ min, max, flags uint32 }
 

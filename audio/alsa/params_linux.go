@@ -34,6 +34,17 @@ func (p preference) devices(c Card) []int {
 	return c.Playback
 }
 
+var speakerRates = []int{48000, 44100}
+
+// ratesOn is the rates to try on a device with that info. On a shared clock, as
+// on an I2S HAT, a microphone at 16 kHz would hold the speaker to that too.
+func (p preference) ratesOn(info uint32) []int {
+	if info&infoJointDuplex != 0 {
+		return slices.Concat(speakerRates, p.rates)
+	}
+	return p.rates
+}
+
 // formatBits has the kernel's SNDRV_PCM_FORMAT number for each encoding.
 var formatBits = [...]int{audio.U8: 1, audio.S16: 2, audio.S24In32: 6, audio.S32: 10, audio.F32: 14, audio.S24: 32}
 
@@ -111,7 +122,7 @@ func (p *pcm) negotiate(want preference) error {
 	} else if err != nil {
 		return err
 	}
-	if !slices.ContainsFunc(want.rates, func(rate int) bool { return s.exactly(paramRate, rate) }) {
+	if !slices.ContainsFunc(want.ratesOn(s.hw.info), func(rate int) bool { return s.exactly(paramRate, rate) }) {
 		s.near(paramRate, want.rates[0])
 	}
 	s.near(paramChannels, want.channels)

@@ -16,8 +16,8 @@ import (
 // stallLimit is how long a device may move no sound before it counts as dead.
 const stallLimit = 2 * time.Second
 
-// OpenMic opens a capture device, at 16 kHz mono s16 if it has that. The card
-// is an id, an index, or empty for the first that works.
+// OpenMic opens a capture device, at 16 kHz mono s16 if it has that and a
+// clock of its own. The card is an id, an index, or empty for the first that works.
 func OpenMic(card string, device int) (audio.Source, error) {
 	// A long buffer costs a microphone no delay, and rides out a busy SD card.
 	return openMic(card, device, preference{
@@ -30,7 +30,7 @@ func OpenMic(card string, device int) (audio.Source, error) {
 func OpenSpeaker(card string, device int) (audio.Sink, error) {
 	// Stereo, because some I2S amplifiers play a mono stream on one side only.
 	return openSpeaker(card, device, preference{
-		rates: []int{48000, 44100}, channels: 2, encodings: anyEncoding, periods: 5,
+		rates: speakerRates, channels: 2, encodings: anyEncoding, periods: 5,
 	})
 }
 
