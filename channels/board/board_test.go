@@ -116,3 +116,15 @@ func TestDoctor(t *testing.T) {
 		rig.WantError(t, errors.New(strings.Join(found, "; ")), c.want...)
 	}
 }
+
+// The levels are those of each maker's wm8960_asound.state.
+func TestAWM8960HasItsMakersLevels(t *testing.T) {
+	for name, want := range map[string][]string{
+		"respeaker-2mic":   {"Speaker Playback Volume=127", "Speaker DC Volume=4", "Speaker AC Volume=5", "Headphone Playback Volume=127"},
+		"waveshare-wm8960": {"Speaker Playback Volume=109", "Speaker DC Volume=4", "Speaker AC Volume=4", "Headphone Playback Volume=109"},
+	} {
+		found, err := profile.Find(name)
+		rig.Check(t, err)
+		rig.Equal(t, found.Mixer[1:5], want)
+	}
+}

@@ -6,6 +6,8 @@ codec: 0x1a
 mixer:
   Playback Volume: 255
   Speaker Playback Volume: 127
+  Speaker DC Volume: 4 # these two boost the amplifier to its 5 V supply
+  Speaker AC Volume: 5
   Headphone Playback Volume: 127
   Left Output Mixer PCM Playback Switch: on
   Right Output Mixer PCM Playback Switch: on

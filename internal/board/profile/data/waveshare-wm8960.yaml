@@ -5,8 +5,10 @@ i2s: true
 codec: 0x1a
 mixer:
   Playback Volume: 255
-  Speaker Playback Volume: 127
-  Headphone Playback Volume: 127
+  Speaker Playback Volume: 109 # 121 is 0 dB
+  Speaker DC Volume: 4
+  Speaker AC Volume: 4
+  Headphone Playback Volume: 109
   Left Output Mixer PCM Playback Switch: on
   Right Output Mixer PCM Playback Switch: on
   Capture Switch: on
