@@ -38,44 +38,56 @@ func Lacking(text, model string, lines []string) []string {
 	})
 }
 
-// inForce reads config.txt into settings, of which the last stands. An overlay
-// is a setting too, whatever its parameters.
+// inForce reads config.txt into settings, of which the last stands.
 func inForce(text, model string) map[string]string {
-	settings, applies := map[string]string{}, true
+	settings := map[string]string{}
+	var otherModel, off bool // filters of different kinds add up, until [all]
 	for line := range strings.Lines(strings.ToLower(strings.TrimPrefix(text, "\ufeff"))) {
 		line, _, _ = strings.Cut(line, "#")
-		key, value, _ := strings.Cut(strings.TrimSpace(line), "=")
-		switch {
-		case strings.HasPrefix(key, "["):
-			applies = fits(strings.Trim(key, "[]"), model)
-		case !applies:
-		case key == "dtparam":
-			for param := range strings.SplitSeq(value, ",") {
-				name, to, given := strings.Cut(param, "=")
-				if !given || slices.Contains([]string{"true", "yes", "1"}, to) {
-					to = "on"
-				}
-				settings["dtparam "+name] = to
-			}
-		case key == "dtoverlay":
-			name, _, _ := strings.Cut(strings.ReplaceAll(value, ":", ","), ",")
-			settings["dtoverlay "+strings.TrimSuffix(name, "-overlay")] = "on"
-		case key == "gpio":
-			pins, to, _ := strings.Cut(value, "=")
-			settings["gpio "+pins] = to
-		default:
-			settings[key] = value
+		line = strings.TrimSpace(line)
+		switch names, byModel := modelFilters[line]; {
+		case byModel:
+			otherModel = !slices.ContainsFunc(names, func(name string) bool { return strings.Contains(model, name) })
+		case line == "[all]":
+			otherModel, off = false, false
+		case line == "[none]", line == "[tryboot]":
+			off = true
+		case strings.HasPrefix(line, "["): // by a monitor, a pin or a serial number, which may be this one's
+		case !otherModel && !off:
+			set(settings, line)
 		}
 	}
 	return settings
 }
 
-// fits reports whether a section such as [pi4] is for this model. One that it does not know may be.
-func fits(section, model string) bool {
-	names, known := map[string][]string{
-		"none": nil, "pi0": {"Pi Zero"}, "pi0w": {"Pi Zero W", "Pi Zero 2"}, "pi02": {"Pi Zero 2"},
-		"pi2": {"Pi 2"}, "pi3": {"Pi 3", "Module 3"}, "pi4": {"Pi 4", "Module 4"}, "pi5": {"Pi 5", "Module 5"},
-		"cm4": {"Module 4"}, "cm5": {"Module 5"},
-	}[section]
-	return !known || slices.ContainsFunc(names, func(name string) bool { return strings.Contains(model, name) })
+// modelFilters has, for each, what stands in the names of its models.
+var modelFilters = map[string][]string{
+	"[pi0]": {"Pi Zero"}, "[pi0w]": {"Pi Zero W", "Pi Zero 2"}, "[pi02]": {"Pi Zero 2"},
+	"[pi1]": {"Pi Model", "Module Rev"}, "[cm1]": {"Module Rev"},
+	"[pi2]": {"Pi 2"},
+	"[pi3]": {"Pi 3", "Module 3"}, "[pi3+]": {"Pi 3 Model A Plus", "Pi 3 Model B Plus"}, "[cm3]": {"Module 3 Rev"}, "[cm3+]": {"Module 3 Plus"},
+	"[pi4]": {"Pi 4", "Module 4"}, "[pi400]": {"Pi 400"}, "[cm4]": {"Module 4 "}, "[cm4s]": {"Module 4S"},
+	"[pi5]": {"Pi 5", "Module 5"}, "[pi500]": {"Pi 500"}, "[cm5]": {"Module 5"},
+}
+
+// set takes in one line. An overlay is a setting too, whatever its parameters.
+func set(settings map[string]string, line string) {
+	switch key, value, _ := strings.Cut(line, "="); key {
+	case "dtparam":
+		for param := range strings.SplitSeq(value, ",") {
+			name, to, given := strings.Cut(param, "=")
+			if !given || slices.Contains([]string{"true", "yes", "1"}, to) {
+				to = "on"
+			}
+			settings["dtparam "+name] = to
+		}
+	case "dtoverlay":
+		name, _, _ := strings.Cut(strings.ReplaceAll(value, ":", ","), ",")
+		settings["dtoverlay "+strings.TrimSuffix(name, "-overlay")] = "on"
+	case "gpio":
+		pins, to, _ := strings.Cut(value, "=")
+		settings["gpio "+pins] = to
+	default:
+		settings[key] = value
+	}
 }
