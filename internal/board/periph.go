@@ -56,8 +56,14 @@ type spiConn struct{ spi.Conn }
 
 func (spiConn) MaxTxSize() int {
 	text, _ := os.ReadFile("/sys/module/spidev/parameters/bufsiz")
-	size, _ := strconv.Atoi(strings.TrimSpace(string(text)))
-	return cmp.Or(size, 4096) // its default
+	return transferLimit(string(text))
+}
+
+// transferLimit allows for spidev, which rounds a transfer up for DMA before it compares it with bufsiz.
+func transferLimit(bufsiz string) int {
+	const alignment, usual = 128, 4096
+	size, _ := strconv.Atoi(strings.TrimSpace(bufsiz))
+	return cmp.Or(size-size%alignment, usual)
 }
 
 // I2C opens /dev/i2c-BUS.
