@@ -38,6 +38,9 @@ const (
 	maxText = 1 << 20
 )
 
+// holdsSecrets names the files to zero as they are replaced, since FAT leaves what it frees for anyone to read.
+func holdsSecrets(name string) bool { return name == payloadFile || name == networkFile }
+
 //go:embed first-boot.sh
 var script string
 

@@ -264,3 +264,17 @@ func TestReplacedSecretsAreZeroed(t *testing.T) {
 		rig.Equal(t, contents(t, dir)[name], "new")
 	}
 }
+
+func TestAKeyGoesToAUserWhoWillExist(t *testing.T) {
+	for before, want := range map[string]string{
+		"users: [{name: ada}, {name: bo}]": "users: [{name: ada, ssh_authorized_keys: [KEY]}, {name: bo}]",
+		"users: [{name: ada}, default]":    "{users: [{name: ada}, default], ssh_authorized_keys: [KEY]}",
+		"user: {name: ada}":                "{user: {name: ada}, ssh_authorized_keys: [KEY]}",
+	} {
+		after, _ := flashed(t, with(stock(), files{"user-data": "#cloud-config\n" + before}), Settings{SSHKeys: sshKey}, "")
+		got := meaning(t, after["user-data"])
+		delete(got, "bootcmd")
+		delete(got, "runcmd")
+		rig.Equal(t, got, meaning(t, strings.Replace(want, "KEY", `"`+sshKey+`"`, 1)))
+	}
+}

@@ -38,7 +38,7 @@ func (c *Card) setUserData(sshKeys string) error {
 			d.put(user, "sudo", quoted("ALL=(ALL) NOPASSWD:ALL"))
 		}
 		for _, key := range keys {
-			d.add(d.root, "ssh_authorized_keys", quoted(key))
+			d.add(keyHolder(d.root), "ssh_authorized_keys", quoted(key))
 		}
 		d.add(d.root, "runcmd", words("systemctl enable --now ssh"))
 	} else if !hasUser {
@@ -47,6 +47,26 @@ func (c *Card) setUserData(sshKeys string) error {
 	text, err := d.text()
 	c.set(userFile, header+"\n"+text)
 	return err
+}
+
+// keyHolder is the mapping whose SSH keys let the card's user in. Those at the top go only to the default user,
+// and a list of users, as the first releases of Imager 2 write, does away with that one unless it names it.
+func keyHolder(root *yaml.Node) *yaml.Node {
+	users := find(root, "users")
+	if users == nil || users.Kind != yaml.SequenceNode || find(root, "user") != nil {
+		return root
+	}
+	for _, user := range users.Content {
+		if user.Value == "default" {
+			return root
+		}
+	}
+	for _, user := range users.Content {
+		if user.Kind == yaml.MappingNode {
+			return user
+		}
+	}
+	return root
 }
 
 func publicKeys(text string) (keys []string, _ error) {

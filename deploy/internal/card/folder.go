@@ -37,9 +37,9 @@ func (f folder) read(name string) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(file, maxText+1))
 }
 
-// write zeroes a file with secrets once it is replaced, since FAT leaves what it frees for anyone to read.
+// write zeroes a file with secrets once it is replaced.
 func (f folder) write(name string, data []byte) error {
-	if name != payloadFile && name != networkFile {
+	if !holdsSecrets(name) {
 		return safefile.Write(f.path(name), data, 0o600)
 	}
 	old, err := os.OpenFile(f.path(name), os.O_WRONLY, 0)

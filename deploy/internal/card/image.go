@@ -10,7 +10,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -54,7 +53,7 @@ func CopyImage(ctx context.Context, from, to string) (_ *Image, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", from, err)
 	}
-	im.Card, err = open(mtools{ctx, draft.Name(), start}, "the first partition of "+from)
+	im.Card, err = open(mtools{ctx, draft, start}, "the first partition of "+from)
 	return im, err
 }
 
@@ -151,50 +150,4 @@ func (im *Image) Keep() error {
 func (im *Image) Close() {
 	im.draft.Close()
 	os.Remove(im.draft.Name())
-}
-
-// mtools changes a FAT partition inside a file, which mounting could do only for root.
-type mtools struct {
-	ctx   context.Context
-	image string
-	start int64
-}
-
-func (m mtools) run(in []byte, program string, args ...string) ([]byte, error) {
-	// From its folder, since mtools gives a meaning to characters that a path may have.
-	cmd := exec.CommandContext(m.ctx, program, append([]string{"-i", fmt.Sprint(filepath.Base(m.image), "@@", m.start)}, args...)...)
-	var complaint strings.Builder
-	cmd.Dir, cmd.Stdin, cmd.Stderr, cmd.Env = filepath.Dir(m.image), bytes.NewReader(in), &complaint, append(os.Environ(), "MTOOLS_SKIP_CHECK=1")
-	out, err := cmd.Output()
-	if err != nil {
-		return nil, fmt.Errorf("%s, on the image's boot partition: %.200s (%w)", program, strings.Join(strings.Fields(complaint.String()), " "), err)
-	}
-	return out, nil
-}
-
-func (m mtools) list(dir string) (names []string, _ error) {
-	out, err := m.run(nil, "mdir", "-a", "-b", "::"+path.Join("/", dir))
-	for line := range strings.Lines(string(out)) {
-		names = append(names, path.Base(strings.TrimSpace(line)))
-	}
-	return names, err
-}
-
-func (m mtools) read(name string) ([]byte, error) { return m.run(nil, "mtype", "::/"+name) }
-
-// write reads back, since mcopy reports success for an input that it had no room to finish.
-func (m mtools) write(name string, data []byte) error {
-	if _, err := m.run(data, "mcopy", "-o", "-", "::/"+name); err != nil {
-		return err
-	}
-	stored, err := m.read(name)
-	if err == nil && !bytes.Equal(stored, data) {
-		return errors.New("it did not fit")
-	}
-	return err
-}
-
-func (m mtools) remove(name string) error {
-	_, err := m.run(nil, "mdel", "::/"+name)
-	return err
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -102,4 +103,24 @@ func TestBadImagesLeaveNoCopy(t *testing.T) {
 	}
 	t.Setenv("PATH", "")
 	rig.WantError(t, flashImage(t, good, out+"/out.img"), "apt install mtools")
+}
+
+func TestAnImageKeepsNoSecretThatWasReplaced(t *testing.T) {
+	const secret = "an old secret"
+	network := "network: {version: 2, wifis: {wlan0: {regulatory-domain: GB, access-points: {Hall: {password: " + secret + "}}}}}"
+	for mib, old := range map[uint32]files{
+		4:  {payloadFile: ""},
+		8:  {payloadFile: strings.Repeat(secret, 1<<18), networkFile: network},
+		40: {payloadFile: strings.Repeat(secret, 1<<12), networkFile: network}, // FAT32
+	} {
+		before, to := with(imager(t), old), filepath.Join(t.TempDir(), "out.img")
+		rig.Check(t, flashImage(t, diskImage(t, mib, before), to))
+		rig.Equal(t, strings.Count(contents(t, filepath.Dir(to))["out.img"], secret), 0)
+		after := inImage(t, to)
+		for name := range before {
+			if !slices.Contains([]string{payloadFile, networkFile, userFile, configFile}, name) {
+				rig.Equal(t, after[name], before[name])
+			}
+		}
+	}
 }
