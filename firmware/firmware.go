@@ -16,6 +16,7 @@ import (
 
 	"example.com/peep/agent"
 	"example.com/peep/internal/command"
+	"example.com/peep/internal/config"
 	"example.com/peep/internal/control"
 	"example.com/peep/internal/slot"
 	"example.com/peep/tape"
@@ -154,8 +155,10 @@ func (d *Device) Run() error {
 		d.stop(err)
 		return d.opts.fallBack(err)
 	}
-	defer d.keepConfig()()
 	host := d.kernel.Host("peep")
+	if _, mistaken := agent.Lookup[config.Mistake](host); !mistaken {
+		defer d.keepConfig()()
+	}
 	d.opts.Log.Info("peep is up", "name", host.Device.Name, "version", d.opts.Version, "home", d.opts.Home)
 	notify(daemon.SdNotifyReady)
 	defer context.AfterFunc(d.ctx, func() { notify(daemon.SdNotifyStopping) })()

@@ -42,6 +42,7 @@ func (p *plugin) Setup(host *agent.Host) error {
 	b := board.Of(host)
 	if p.fault = p.fit(b); p.fault != nil {
 		host.Report(p.Name(), agent.Failed, p.fault.Error())
+		agent.Provide(host, config.Mistake{})
 	} else if b.Profile.Name != "" {
 		host.Report(p.Name(), agent.OK, b.Profile.About)
 	}

@@ -17,6 +17,7 @@ import (
 	"example.com/peep/agent"
 	"example.com/peep/internal/board"
 	"example.com/peep/internal/board/profile"
+	"example.com/peep/internal/config"
 	"example.com/peep/internal/home"
 	"example.com/peep/internal/signals"
 )
@@ -117,6 +118,7 @@ func (p *plugin) fit(sort, name string, part part) (ok bool) {
 	}
 	if p.parts = append(p.parts, f); f.fault != nil {
 		p.host.Report(f.name, agent.Failed, f.fault.Error())
+		agent.Provide(p.host, config.Mistake{})
 	}
 	return f.fault == nil
 }

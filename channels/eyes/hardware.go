@@ -13,6 +13,7 @@ import (
 	"example.com/peep/channels/eyes/internal/hardware"
 	"example.com/peep/display"
 	"example.com/peep/internal/board"
+	"example.com/peep/internal/config"
 )
 
 type wiring = hardware.Keys
@@ -42,6 +43,7 @@ func (p *plugin) hardware(spec, source string) ([]agent.Channel, error) {
 		return nil, err
 	} else if err != nil {
 		p.host.Report(p.Name(), agent.Failed, err.Error())
+		agent.Provide(p.host, config.Mistake{})
 		return nil, nil
 	}
 	return []agent.Channel{{Name: p.Name(), Run: func(ctx context.Context) error {
