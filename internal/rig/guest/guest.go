@@ -57,6 +57,7 @@ func Inside() bool {
 type Build struct {
 	Env  []string // over GOOS=linux GOARCH=arm64 CGO_ENABLED=0
 	Tags []string // besides e2e
+	Pass []string // names of the host's environment variables that the test gets too
 }
 
 // Binary compiles a main package, such as "./cmd/peep", for [Machine.Files].
@@ -83,7 +84,11 @@ func (m Machine) Test(t *testing.T, b Build) {
 	m.Files = files
 
 	name, _, _ := strings.Cut(t.Name(), "/")
-	console, err := m.Boot(t, fmt.Sprintf("/test -test.v -test.run '^%s$' -test.timeout %v", name, cmp.Or(m.Limit, timeLimit)-time.Minute))
+	var env strings.Builder
+	for _, variable := range b.Pass {
+		fmt.Fprintf(&env, "%s=%q ", variable, os.Getenv(variable))
+	}
+	console, err := m.Boot(t, env.String()+fmt.Sprintf("/test -test.v -test.run '^%s$' -test.timeout %v", name, cmp.Or(m.Limit, timeLimit)-time.Minute))
 	t.Logf("the guest's console:\n%s", console)
 	check(t, err)
 	if !strings.Contains(console, "--- PASS: "+name+" ") {
