@@ -45,6 +45,7 @@ const (
 	softMargin  = 13   // or within this, if it lasts and is louder than other voices
 	holdMargin  = 10   // under the command's peak: it goes on within this
 	murmur      = 18   // under that: within this, it may be the talker trailing off
+	thin        = 18   // under a sound's level: with less bass than this, it is no voice
 	faint       = 30   // under either: too little, however quiet the room is
 	forget      = 0.04 // each idle frame, of the last talker's level
 	fullScale   = 90.3 // over one step of a sample
@@ -177,7 +178,7 @@ func (d *Detector) Feed(frame []int16) State {
 
 func (d *Detector) await(level float64) {
 	switch {
-	case !d.isVowel(level, softMargin) || d.band.shrill():
+	case !d.isVowel(level, softMargin) || d.band.bass() < level-thin:
 		d.score = max(d.score-1, 0)
 	case level > max(d.talker-strong, d.floor+distinct):
 		d.score += 2

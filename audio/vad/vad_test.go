@@ -148,3 +148,14 @@ func TestALongerPauseKeepsACommandWhole(t *testing.T) {
 		t.Errorf("they ended %d ms and %d ms after the last word", usual, late)
 	}
 }
+
+// Its power lies where a chime's does, but its pitch is there too.
+func TestAChildsOpenVowelIsNoChime(t *testing.T) {
+	s := newScene(7 * second)
+	s.wake(wakeWord(t), 2000)
+	s.add(hit+500*ms, tone(300*ms, 900, 1200), 0.2)
+	s.add(hit+500*ms, tone(300*ms, 300, 600), 0.025)
+	if state, _ := s.run(deaf); state != vad.Ended {
+		t.Errorf("the state is %v", state)
+	}
+}

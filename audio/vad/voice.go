@@ -23,7 +23,6 @@ const (
 const (
 	minCorrelation = 0.7  // of a voice
 	maxMisfit      = 0.02 // of a tone
-	maxCentre      = 800  // Hz, of a vowel's power in the band
 )
 
 // band holds the last 45 ms of the band that a voice is judged on.
@@ -90,11 +89,15 @@ func (b *band) rings() bool {
 	return misfit < maxMisfit && float64(twoCos) < 2*math.Cos(2*math.Pi/minLag)
 }
 
-// shrill reports whether the window's power lies higher than a vowel's. A room
-// lets a chime's notes overlap, and two together have the pitch of a voice.
-func (b *band) shrill() bool {
-	now := b.samples[maxLag:]
-	return float64(dot(now, b.samples[maxLag-1:])/(1+dot(now, now))) < math.Cos(2*math.Pi*maxCentre/bandRate)
+// bass is the level of the window under about 500 Hz, where a voice has its
+// pitch. A room lets a chime's notes overlap, and they then have a pitch but no bass.
+func (b *band) bass() float64 {
+	lowPass := [...]float32{1, 2, 3, 4, 3, 2, 1} // a gain of 16, and none at 1 kHz
+	var low [window]float32
+	for i := range low {
+		low[i] = dot(lowPass[:], b.samples[maxLag+i+1-len(lowPass):]) / 16
+	}
+	return 10 * math.Log10(1+float64(dot(low[:], low[:]))/window)
 }
 
 // periodic reports whether the window resembles itself one pitch period earlier.
