@@ -6,20 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/netip"
-	"net/url"
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"example.com/peep/audio/wake"
 	"example.com/peep/deploy/internal/payload"
 	"example.com/peep/internal/board/profile"
-	"example.com/peep/internal/remote"
-	"example.com/peep/internal/textfile"
 )
 
 // brought are what makes a peep the user's own. What it has learned stays where it is.
@@ -128,90 +123,11 @@ func namedFiles(config payload.Config, home fs.FS) (names []string) {
 		if info, err := fs.Stat(home, name); err != nil || !info.Mode().IsRegular() {
 			continue
 		}
-		if names = append(names, name); s.Key == "voice.wake" {
+		names = append(names, name)
+		if s.Key == "voice.wake" {
 			models, _ := fs.Glob(home, path.Join(path.Dir(name), "*.tflite"))
 			names = append(names, models...)
 		}
 	}
 	return names
-}
-
-// variables are the names that a YAML file uses as ${NAME}.
-func variables(config payload.Config) (names []string) {
-	reference := regexp.MustCompile(`\$?\$\{([A-Za-z_][\w.-]*)\}`)
-	for _, s := range config.Settings() {
-		for _, found := range reference.FindAllStringSubmatch(s.Value, -1) {
-			if found[0][1] != '$' {
-				names = append(names, found[1])
-			}
-		}
-	}
-	return names
-}
-
-// holdBack drops the secrets that only the workstation needs, so that one board gives away no other.
-func holdBack(secrets payload.Secrets, home fs.FS) {
-	boards, _ := textfile.Read(home, "boards.yaml", 1<<20) // most homes have none
-	for _, name := range append(variables(payload.Config(boards)), "PEEP_KEY_PASSWORD", "WIFI_PASSWORD") {
-		delete(secrets, name)
-	}
-}
-
-// addFromEnvironment takes the variables that the config uses, and no others.
-func addFromEnvironment(secrets payload.Secrets, config payload.Config) {
-	names := variables(config)
-	server, keyed := cmp.Or(config.Get("model.url")...), len(config.Get("model.key")) > 0
-	if server == "" || !keyed && remote.SameOrigin(server, cmp.Or(os.Getenv(payload.ServerVar), remote.Providers()[0].URL)) {
-		if names = append(names, payload.ServerVar); !keyed {
-			names = append(names, payload.KeyVar)
-		}
-	}
-	for _, name := range names {
-		if value, set := os.LookupEnv(name); set {
-			secrets[name] = value
-		}
-	}
-}
-
-// warn speaks of what works on the workstation, and will not on the board.
-func (j *job) warn(config payload.Config, secrets payload.Secrets) {
-	settings := config.Settings()
-	if len(config.Get("model.url")) == 0 {
-		settings = append(settings, payload.Setting{Key: payload.ServerVar, Value: secrets[payload.ServerVar]})
-	}
-	for _, s := range settings {
-		value := s.Value
-		for name, secret := range secrets {
-			value = strings.ReplaceAll(value, "${"+name+"}", secret)
-		}
-		info, err := os.Stat(value)
-		switch {
-		case s.Key == "web" || s.Key == "broker" || strings.HasSuffix(s.Key, ".listen"):
-			if onLoopback(value) {
-				j.say("warning: %s listens on loopback, where no phone can reach it. Take it out, and a board listens on its network.", s.Key)
-			}
-		case onLoopback(value):
-			j.say("warning: %s is on loopback, which to the board is the board itself. If that server runs on this machine, "+
-				"have it listen on the network, and give this machine's name or address.", s.Key)
-		case strings.HasPrefix(value, "malgo:"):
-			j.say("warning: %s is a desktop's sound device. Take it out, or give an alsa: one.", s.Key)
-		case filepath.IsAbs(value) && err == nil && info.Mode().IsRegular() && !strings.HasPrefix(s.Key, "mcp."):
-			j.say("warning: %s is a file of this machine. Move it into %s, and name it relative to that.", s.Key, j.prog.Home)
-		}
-	}
-}
-
-func onLoopback(address string) bool {
-	if !strings.Contains(address, "://") {
-		if !strings.Contains(address, ":") {
-			return false
-		}
-		address = "//" + address
-	}
-	u, err := url.Parse(address)
-	if err != nil {
-		return false
-	}
-	ip, _ := netip.ParseAddr(u.Hostname())
-	return ip.IsLoopback() || strings.EqualFold(u.Hostname(), "localhost")
 }

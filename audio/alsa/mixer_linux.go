@@ -154,7 +154,8 @@ func (m mixer) choice(info elemInfo, value string) (int, error) {
 		if err := ioctl(m.f, ioctlElemInfo, unsafe.Pointer(&info)); err != nil {
 			return 0, err
 		}
-		if names = append(names, unix.ByteSliceToString(enum.name[:])); strings.EqualFold(names[i], value) {
+		names = append(names, unix.ByteSliceToString(enum.name[:]))
+		if strings.EqualFold(names[i], value) {
 			return int(i), nil
 		}
 	}

@@ -57,7 +57,8 @@ func (p *plugin) fit(b *board.Board) error {
 	if err := b.Claim("the sound card", wires(chosen.Sound)...); err != nil {
 		return err
 	}
-	if b.Profile = chosen; chosen.Name != "" {
+	b.Profile = chosen
+	if chosen.Name != "" {
 		agent.Provide(p.host, lan.Board{})
 	}
 	if chip != "" {

@@ -90,7 +90,8 @@ func (v view) print(w io.Writer) {
 	}
 	rows(v.Name, v.About, v.Note)
 	rows("config.txt", v.Boot...)
-	if rows("card", strings.Join(v.Card, " or ")); v.Gain > 0 {
+	rows("card", strings.Join(v.Card, " or "))
+	if v.Gain > 0 {
 		rows("gain", fmt.Sprint(v.Gain, " dB"))
 	}
 	rows("mixer", v.Mixer...)

@@ -116,7 +116,8 @@ func (p *plugin) fit(sort, name string, part part) (ok bool) {
 	default:
 		f.fault = p.board.Claim(fmt.Sprintf("the %s %q", sort, name), wires...)
 	}
-	if p.parts = append(p.parts, f); f.fault != nil {
+	p.parts = append(p.parts, f)
+	if f.fault != nil {
 		p.host.Report(f.name, agent.Failed, f.fault.Error())
 		agent.Provide(p.host, config.Mistake{})
 	}

@@ -100,7 +100,8 @@ func (in *input) run(ctx context.Context, ready func(string)) error {
 		recognise(ctx, levels, func(g gesture) { t.act(ctx, g) })
 		return <-broke
 	}
-	for ready(detail); ; {
+	ready(detail)
+	for {
 		select {
 		case on := <-levels:
 			if on {

@@ -107,7 +107,8 @@ func (l *light) run(ctx context.Context, ready func(string)) error {
 		if next := stateOf(l.body.host.Status()); next != now {
 			now, since = next, time.Now()
 		}
-		if timer.Stop(); now.paint(frame, time.Since(since), l.Kind == "led") {
+		timer.Stop()
+		if now.paint(frame, time.Since(since), l.Kind == "led") {
 			timer.Reset(frameTime - time.Since(since)%frameTime)
 		}
 		if !slices.Equal(frame, shown) {

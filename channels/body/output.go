@@ -74,7 +74,8 @@ func (o *output) run(ctx context.Context, ready func(string)) error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	err = o.set(false)
-	if o.line = nil; ctx.Err() == nil {
+	o.line = nil
+	if ctx.Err() == nil {
 		return context.Cause(working)
 	}
 	return err

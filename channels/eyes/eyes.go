@@ -9,12 +9,12 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"example.com/peep/agent"
 	"example.com/peep/agent/cli"
+	"example.com/peep/channels/eyes/internal/hardware"
 	"example.com/peep/display/panel"
 )
 
@@ -67,10 +67,7 @@ func (p *plugin) Channels() ([]agent.Channel, error) {
 
 func (p *plugin) screens() ([]agent.Channel, error) {
 	spec, source := p.chosen()
-	kind, path, _ := strings.Cut(spec, ":")
-	kind, path = strings.ToLower(strings.TrimSpace(kind)), strings.TrimSpace(path)
-
-	switch kind {
+	switch kind, path := hardware.Split(spec); kind {
 	case "", "off", "none":
 		if path == "" {
 			return p.off("no panel: to see them, set " + source + " to term or gif:FILE")

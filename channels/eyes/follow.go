@@ -52,7 +52,8 @@ func (s *stage) follow(ctx context.Context, events <-chan agent.Event) {
 					s.readTimers(ctx)
 				}
 			case agent.Mood, agent.Phase:
-				if fade.Stop(); s.fading() {
+				fade.Stop()
+				if s.fading() {
 					fade.Reset(s.habits.Hold)
 				}
 			}
@@ -97,7 +98,8 @@ func (s *stage) take(e agent.Event, t time.Duration) bool {
 		s.phases.add(s.known.Phase, t)
 		s.face.Play(face.Startle, t)
 	case agent.Mood:
-		if s.known.Mood = e; face.Mood(e) == face.Neutral && s.mood == "" {
+		s.known.Mood = e
+		if face.Mood(e) == face.Neutral && s.mood == "" {
 			return false // or the fading of a gesture long over would wake the face
 		}
 		s.perform(string(e), t)
@@ -110,7 +112,8 @@ func (s *stage) take(e agent.Event, t time.Duration) bool {
 	case agent.Muted:
 		s.signs.Muted = bool(e)
 	case lan.Pairing:
-		if s.code, s.codeEnd = e.Modules, t; len(e.Modules) > 0 {
+		s.code, s.codeEnd = e.Modules, t
+		if len(e.Modules) > 0 {
 			s.codeEnd += e.Until.Sub(s.host.Now())
 		}
 	case channels.Signal:
@@ -155,7 +158,8 @@ func (s *stage) catchUp(t time.Duration) (news bool) {
 	// A fault does not wake the face, or a bad link would keep it up all night.
 	fault := slices.ContainsFunc(status.Health, func(h agent.Health) bool { return h.Condition == agent.Failed && h.Part != "eyes" })
 	if fault != s.signs.Fault {
-		if s.signs.Fault, news = fault, true; fault {
+		s.signs.Fault, news = fault, true
+		if fault {
 			s.face.Play(face.Sweat, t)
 		}
 	}

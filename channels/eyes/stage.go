@@ -105,8 +105,10 @@ func (s *stage) direct(sc *scene) face.Mood {
 	}
 	s.face.Sign(s.signs, t)
 
-	if s.face.Voice = 0; phase == agent.Speaking {
-		if s.face.Voice, sc.until = face.Babble(t), t; s.loudness != nil {
+	s.face.Voice = 0
+	if phase == agent.Speaking {
+		s.face.Voice, sc.until = face.Babble(t), t
+		if s.loudness != nil {
 			s.face.Voice = s.loudness()
 		}
 	}

@@ -43,7 +43,8 @@ func New(seed uint64) *Face {
 
 // Show eases into a look from time t on.
 func (f *Face) Show(look Look, t time.Duration) {
-	if f.ready(); look == f.look {
+	f.ready()
+	if look == f.look {
 		return
 	}
 	f.look, f.since, f.voice = look, t, f.loudness(t)
@@ -61,7 +62,8 @@ func (f *Face) Draw(dst *image.RGBA, t time.Duration) (still time.Duration) {
 	f.ready()
 	f.face.Voice = f.loudness(t)
 	*f.picture, still = f.face.Picture(*f.picture, face.View{}, t)
-	if f.screen.Draw(dst, *f.picture); f.look == Speaking {
+	f.screen.Draw(dst, *f.picture)
+	if f.look == Speaking {
 		return 0
 	}
 	return still

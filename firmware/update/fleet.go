@@ -130,7 +130,8 @@ func (b *board) follow(ctx context.Context, want slot.Release) error {
 			}
 			continue
 		}
-		switch heard = time.Now(); {
+		heard = time.Now()
+		switch {
 		case now.Busy || now.Stage == slot.OnTrial:
 		case now.Error != "":
 			return errors.New(now.Error)

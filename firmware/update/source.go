@@ -76,7 +76,8 @@ func get(ctx context.Context, address string) (io.ReadCloser, error) {
 		defer d.stop()
 		return nil, d.explain(err)
 	}
-	if d.body = res.Body; res.StatusCode != http.StatusOK {
+	d.body = res.Body
+	if res.StatusCode != http.StatusOK {
 		d.Close()
 		return nil, fmt.Errorf("%s answered HTTP %d in place of the bundle: check the address", d.host, res.StatusCode)
 	}
@@ -85,7 +86,8 @@ func get(ctx context.Context, address string) (io.ReadCloser, error) {
 
 func (d *download) Read(p []byte) (int, error) {
 	n, err := d.body.Read(p)
-	if d.alive(); err != nil && err != io.EOF { //nolint:errorlint // readers give it bare
+	d.alive()
+	if err != nil && err != io.EOF { //nolint:errorlint // readers give it bare
 		err = d.explain(err)
 	}
 	return n, err

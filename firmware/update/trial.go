@@ -17,7 +17,9 @@ import (
 
 // ownParts need nothing but the board, so when one of them stops working the
 // new binary is to blame. Any other may only be missing its server.
-const ownParts = " config tape board mic speaker mixer wake eyes face input light output web broker tls schedule "
+var ownParts = []string{
+	"config", "tape", "board", "mic", "speaker", "mixer", "wake", "eyes", "face", "input", "light", "output", "web", "broker", "tls", "schedule",
+}
 
 // prove confirms this binary if it is well at the end of its trial. It has as
 // long again to get over a fault, as when a USB microphone comes late.
@@ -70,7 +72,7 @@ func regression(now agent.Status, well []string) error {
 		kind, _, _ := strings.Cut(h.Part, " ")
 		// A sound card that cannot be opened is listed as absent.
 		lost := h.Condition == agent.Off && (kind == "mic" || kind == "speaker") && h.Detail != "muted" && h.Detail != "turned off"
-		own := strings.Contains(ownParts, " "+kind+" ") && slices.Contains(well, h.Part)
+		own := slices.Contains(ownParts, kind) && slices.Contains(well, h.Part)
 		if own && (lost || h.Condition == agent.Failed) || strings.HasPrefix(h.Detail, h.Part+" panicked at ") {
 			return fmt.Errorf("its part %q failed: %s", h.Part, h.Detail)
 		}

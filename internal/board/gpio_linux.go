@@ -83,7 +83,8 @@ func headerChip() string {
 	for _, path := range paths {
 		if chip, err := os.Open(path); err == nil {
 			label := describe(chip).Label
-			if chip.Close(); strings.HasPrefix(string(label[:]), "pinctrl-") {
+			chip.Close()
+			if strings.HasPrefix(string(label[:]), "pinctrl-") {
 				return filepath.Base(path)
 			}
 		}
@@ -125,11 +126,13 @@ func (l line) Read() gpio.Level {
 
 func (l line) Watch(ctx context.Context, edge func()) error {
 	defer context.AfterFunc(ctx, func() { _ = l.SetReadDeadline(time.Now()) })()
-	for events := make([]byte, 16*unsafe.Sizeof(unix.GPIOV2LineEvent{})); ; edge() {
+	events := make([]byte, 16*unsafe.Sizeof(unix.GPIOV2LineEvent{}))
+	for {
 		if _, err := l.File.Read(events); ctx.Err() != nil {
 			return nil
 		} else if err != nil {
 			return fmt.Errorf("%s no longer reports its edges: check `dmesg`", l.Name())
 		}
+		edge()
 	}
 }

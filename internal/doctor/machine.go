@@ -19,7 +19,7 @@ import (
 const leastFree = 64 << 20
 
 // Machine gives the checks that need no config. They run in the command's own
-// process, since a service's filter of system calls kills it for adjtimex.
+// process, since a service's filter of system calls may refuse adjtimex.
 func Machine(home string) []cli.Check {
 	return []cli.Check{
 		{Part: "disk", Run: func(_ context.Context, e *cli.Exam) { checkDisk(e, home) }},

@@ -108,7 +108,8 @@ func restart(pin board.Output, lcds []*lcd) (err error) {
 		}
 	}
 	for _, l := range lcds {
-		if l.woke = (time.Time{}); pin == nil {
+		l.woke = time.Time{}
+		if pin == nil {
 			l.command(softReset)
 			err = cmp.Or(err, l.done())
 		}

@@ -87,7 +87,8 @@ func (s *Screen) Dim(level float64) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	was := s.level
-	if s.level = 0; level > 0 {
+	s.level = 0
+	if level > 0 {
 		s.level = int(math.Ceil(min(level, 1) * brightest))
 	}
 	if s.level == was {

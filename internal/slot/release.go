@@ -52,7 +52,8 @@ func recorded(text []byte) (r Release) {
 		}
 	} else if commit := built["vcs.revision"]; len(commit) >= 7 { // as from `go install`
 		r.Time, _ = time.Parse(time.RFC3339, built["vcs.time"])
-		if r.Version = commit[:7]; built["vcs.modified"] == "true" {
+		r.Version = commit[:7]
+		if built["vcs.modified"] == "true" {
 			r.Version += "-dirty"
 		}
 	}

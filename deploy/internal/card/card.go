@@ -189,10 +189,9 @@ func (c *Card) setBootLines(config payload.Config) error {
 	}
 	c.set(configFile, install.WithBootLines(c.text(configFile), "", lines))
 	overlays, _ := c.list("overlays") // with no such folder, it has none
-	for _, line := range lines {
-		name, ok := strings.CutPrefix(line, "dtoverlay=")
-		if name, _, _ = strings.Cut(name, ","); ok && !matches(overlays, strings.ToLower(name)+".dtbo") {
-			c.note("the system lacks the overlay %s. On the board, run this and reboot:\n    %s", name, install.OverlayStep(name, "/boot/firmware/overlays/"+name+".dtbo"))
+	for _, name := range install.Overlays(lines) {
+		if !matches(overlays, strings.ToLower(name)+".dtbo") {
+			c.note("%s", install.LacksOverlay(name, "/boot/firmware/overlays/"+name+".dtbo"))
 		}
 	}
 	return nil

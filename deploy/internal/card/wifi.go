@@ -87,11 +87,13 @@ func (c *Card) setWiFi(s Settings) error {
 }
 
 func checkNetwork(name, password string) error {
-	if len(name) > 32 || !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
+	isText := func(s string) bool { return utf8.ValidString(s) && !strings.ContainsFunc(s, unicode.IsControl) }
+	if len(name) > 32 || !isText(name) {
 		return fmt.Errorf("%.40q is not the name of a Wi-Fi network, which is text of at most 32 bytes", name)
 	}
 	isKey := len(password) == 64 && strings.Trim(password, "0123456789abcdefABCDEF") == ""
-	if password != "" && !isKey && (len(password) < 8 || len(password) > 63 || !utf8.ValidString(password) || strings.ContainsFunc(password, unicode.IsControl)) {
+	isPhrase := len(password) >= 8 && len(password) <= 63 && isText(password)
+	if password != "" && !isKey && !isPhrase {
 		return errors.New("the Wi-Fi password must have 8 to 63 characters, or 64 hexadecimal digits, or none for an open network")
 	}
 	return nil
@@ -107,7 +109,7 @@ func (d *document) dhcp(link *yaml.Node) {
 func (d *document) login(network *yaml.Node, password string) {
 	for i := len(network.Content) - 2; i >= 0; i -= 2 {
 		if key := network.Content[i].Value; key == "password" || key == "auth" {
-			network.Content = append(network.Content[:i], network.Content[i+2:]...)
+			network.Content = slices.Delete(network.Content, i, i+2)
 		}
 	}
 	if password == "" {

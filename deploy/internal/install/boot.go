@@ -47,12 +47,9 @@ func (s *System) putBootLines(lines []string) error {
 	if err != nil {
 		return err
 	}
-	for _, line := range lines {
-		if name, ok := strings.CutPrefix(line, "dtoverlay="); ok {
-			name, _, _ = strings.Cut(name, ",")
-			if overlay := path.Join(path.Dir(file), "overlays", name+".dtbo"); !s.has(overlay) {
-				s.say("warning: the system lacks the overlay %s. On the board, run this and reboot:\n    %s", name, OverlayStep(name, overlay))
-			}
+	for _, name := range Overlays(lines) {
+		if overlay := path.Join(path.Dir(file), "overlays", name+".dtbo"); !s.has(overlay) {
+			s.say("warning: %s", LacksOverlay(name, overlay))
 		}
 	}
 	text := WithBootLines(string(old), this.Model(), lines)
@@ -71,8 +68,23 @@ func (s *System) putBootLines(lines []string) error {
 	return os.WriteFile(s.path(Reboot), nil, 0o644)
 }
 
-// OverlayStep is the shell command that gets an overlay to that path.
-func OverlayStep(name, to string) string {
+// Overlays names those that lines of config.txt load.
+func Overlays(lines []string) (names []string) {
+	for _, line := range lines {
+		if overlay, ok := strings.CutPrefix(line, "dtoverlay="); ok {
+			name, _, _ := strings.Cut(overlay, ",")
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// LacksOverlay tells the user how to get an overlay to that path.
+func LacksOverlay(name, to string) string {
+	return "the system lacks the overlay " + name + ". On the board, run this and reboot:\n    " + overlayStep(name, to)
+}
+
+func overlayStep(name, to string) string {
 	switch name {
 	case "respeaker-2mic-v2_0":
 		built := "overlays/rpi/" + name + "-overlay.dtbo"

@@ -101,7 +101,8 @@ func Find(cards []alsa.Card, sound profile.Sound, use string) (alsa.Card, error)
 	for _, name := range sound.Card {
 		name = strings.TrimPrefix(strings.ToLower(name), "alsa:") // as `peep audio devices` shows it
 		for _, c := range cards {
-			if (is(c, name) || strings.EqualFold(c.Driver, name)) && (use == Mic && len(c.Capture) > 0 || use == Speaker && len(c.Playback) > 0) {
+			serves := use == Mic && len(c.Capture) > 0 || use == Speaker && len(c.Playback) > 0
+			if serves && (is(c, name) || strings.EqualFold(c.Driver, name)) {
 				return c, nil
 			}
 		}

@@ -101,7 +101,8 @@ func lookFor(s *screen.Screen) string {
 	if !s.Glass().OneBit {
 		parts = append(parts, "in red, green and blue on black")
 	}
-	if parts = append(parts, "in an unbroken border"); s.Glass().Pair {
+	parts = append(parts, "in an unbroken border")
+	if s.Glass().Pair {
 		parts = append(parts, "with 1 on your left and 2 on your right")
 	}
 	return strings.Join(parts, ", ")

@@ -31,11 +31,16 @@ type Fitting struct {
 	path string      // of a framebuffer
 }
 
+// Split reads a panel's name, which is KIND or KIND:PATH.
+func Split(panel string) (kind, path string) {
+	kind, path, _ = strings.Cut(panel, ":")
+	return strings.ToLower(strings.TrimSpace(kind)), strings.TrimSpace(path)
+}
+
 // Fit checks the keys for a panel such as "st7789" or "fb:/dev/fb0", and claims its wires.
 func Fit(host *agent.Host, keys *Keys, panel string) (_ *Fitting, err error) {
 	f := &Fitting{host: host}
-	kind, path, _ := strings.Cut(panel, ":")
-	kind, path = strings.ToLower(strings.TrimSpace(kind)), strings.TrimSpace(path)
+	kind, path := Split(panel)
 	if kind == "fb" {
 		if f.path = filepath.Clean(cmp.Or(path, "/dev/fb0")); !strings.HasPrefix(f.path, "/dev/") {
 			return nil, fmt.Errorf("%.60q is not a device: name a framebuffer such as fb:/dev/fb0", f.path)
@@ -52,7 +57,8 @@ func Fit(host *agent.Host, keys *Keys, panel string) (_ *Fitting, err error) {
 	if f.spec, err = keys.over(defaults(chip, b.Profile.Panel)); err != nil {
 		return nil, err
 	}
-	if f.Name = fmt.Sprint("the ", kind, " on ", f.spec.Places[0]); len(f.spec.Places) == 2 {
+	f.Name = fmt.Sprint("the ", kind, " on ", f.spec.Places[0])
+	if len(f.spec.Places) == 2 {
 		f.Name += fmt.Sprint(" and ", f.spec.Places[1])
 	}
 	return f, b.Claim("the panel", wires(f.spec)...)

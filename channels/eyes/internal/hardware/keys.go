@@ -74,7 +74,8 @@ func (k *Keys) view(v screen.View, panels int) (screen.View, error) {
 	if len(v.Rotate) == 2 && (v.Rotate[0]-v.Rotate[1])%180 != 0 {
 		return v, errors.New("eyes.rotate has one panel upright and one on its side: give angles that are equal or 180 apart")
 	}
-	if v.Mirror = k.Mirror; k.Refresh == "false" {
+	v.Mirror = k.Mirror
+	if k.Refresh == "false" {
 		v.Refresh = 0
 	}
 	return v, nil
