@@ -28,6 +28,7 @@ BOARDS := arm64 armv7 armv6 amd64 riscv64
 DIST := $(BOARDS:%=dist/peep-linux-%)
 # 14 MiB
 SIZE_LIMIT := 14680064
+BUDGET_TESTS := ./audio/... ./display/... ./channels/eyes ./channels/voice ./internal/face ./internal/screen ./internal/shape
 
 # The race detector and malgo need cgo and a C compiler.
 HAVE_CGO = $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC | cut -d' ' -f1))
@@ -58,7 +59,7 @@ arg = $(if $(PEEP_$1),"$$PEEP_$1")
 opt = $(if $(PEEP_$1),--$2="$$PEEP_$1")
 MANAGE := config logs backup restore rollback uninstall
 
-.PHONY: deploy $(MANAGE) help run build desktop dist bundles install test e2e soak fuzz lint bench intents size pruned clean $(DIST)
+.PHONY: deploy $(MANAGE) help run build desktop dist bundles install test e2e soak fuzz lint bench compare intents size pruned clean $(DIST)
 
 help: ## list the targets
 	@awk -F ':.*## ' '/^[a-z0-9]+:.*## / {printf "  make %-9s %s\n", $$1, $$2}' Makefile
@@ -157,10 +158,17 @@ lint: ## install pinned linters, and check the Go, Python, JavaScript and shell 
 	sh internal/local/jslint/run.sh "$(LOCAL)/jslint"
 	"$(LOCAL)/shellcheck/bin/shellcheck" $(SHELL_SOURCES)
 
-bench: ## install the peers, and run the benchmarks beside them
+bench: ## run every benchmark, and then `make compare`
 	sh internal/local/debian.sh lame libspeexdsp1 libwebrtc-audio-processing1 mosquitto sox
 	$(LAUNCHER) install pymicro
 	go test $(filter-out '-trimpath',$(FLAGS)) -tags e2e,nethttpomithttp2 -timeout 60m -p 1 -run '^$$' -bench . -benchmem ./...
+	$(if $(filter Linux,$(shell uname)),$(MAKE) compare)
+
+# In a network namespace with only loopback, so that nothing a peer sends can leave.
+compare: build ## check the budgets, beside any of PEERS="PATH/picoclaw PATH/nanobot PATH/bub" (Linux)
+	CGO_ENABLED=0 go test -run 'Allocat|KernelIsSmall' $(BUDGET_TESTS)
+	PEEP_PEERS="$(patsubst ~/%,$(HOME)/%,$(PEERS))" CGO_ENABLED=0 go test -exec 'unshare --map-root-user --net' \
+		-timeout 30m -run '^$$' -bench . -benchtime 1x ./internal/bench
 
 intents: ## score the reflexes on the sentences in DIR
 	@CGO_ENABLED=0 go run ./agent/reflex/internal/score "$(or $(DIR),$(or $(PEEP_DATA),../shared/data)/home/intents-en)"
