@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"example.com/peep/agent"
@@ -177,8 +178,8 @@ func (s search) quote(exchange []tape.Entry, hit tape.ID) string {
 	return text.String()
 }
 
-// A sentence, or a stretch of a text that has no stops.
-var sentence = regexp.MustCompile(`.{1,200}?([.!?] |[。！？]|$)|.{1,200}`)
+// A sentence, or a stretch of a text that has no stops. It is large, and seldom needed.
+var sentence = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`.{1,200}?([.!?] |[。！？]|$)|.{1,200}`) })
 
 // excerpt is a text on one line, and if that is too long, from the sentence that is most like the query.
 func excerpt(text, query string, room int) string {
@@ -187,7 +188,7 @@ func excerpt(text, query string, room int) string {
 	}
 	wanted := words(query)
 	start, least := 0, len(wanted)
-	for _, at := range sentence.FindAllStringIndex(text, -1) {
+	for _, at := range sentence().FindAllStringIndex(text, -1) {
 		if n := len(lacking(wanted, words(text[at[0]:at[1]]))); n < least {
 			start, least = at[0], n
 		}

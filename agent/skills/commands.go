@@ -57,7 +57,7 @@ func addCommand(prog *cli.Program) *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		r.source = args[0]
 		for _, name := range args[1:] {
-			if !goodName.MatchString(name) { // which is not quoted, as it may be a second URL
+			if !goodName(name) { // which is not quoted, as it may be a second URL
 				return errors.New("give one folder or URL, and after it only names of skills")
 			}
 			r.names = append(r.names, strings.ToLower(name))

@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"example.com/peep/internal/layer"
 	"example.com/peep/internal/safefile"
@@ -24,7 +25,12 @@ const (
 	maxSize     = 16 << 20 // bytes in one skill
 )
 
-var goodName = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]{0,63}$`)
+var nameForm = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]*$`)
+
+// goodName counts for itself: {0,63} in the pattern would take 2 MB.
+func goodName(name string) bool {
+	return utf8.RuneCountInString(name) <= 64 && nameForm.MatchString(name)
+}
 
 // candidate is a skill that is not installed yet.
 type candidate struct {
@@ -51,10 +57,10 @@ func discover(dir, top string) (found []candidate, _ error) {
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil
 		}
-		if c.name, c.broken = strings.ToLower(doc.wants), err; !goodName.MatchString(c.name) {
+		if c.name, c.broken = strings.ToLower(doc.wants), err; !goodName(c.name) {
 			c.name = strings.ToLower(strings.Join(strings.Fields(path.Base(path.Join(top, folder))), "-"))
 		}
-		if !goodName.MatchString(c.name) {
+		if !goodName(c.name) {
 			c.broken = cmp.Or(err, errors.New("it has no usable name: give it one in SKILL.md, of at most 64 letters, digits and hyphens"))
 		}
 		found = append(found, c)

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 const maxToys = 16
@@ -31,8 +32,8 @@ type settings struct {
 func (s settings) isChilds() bool { return s.Child != "false" && s.Child != "off" }
 
 var (
-	serialForm = regexp.MustCompile(`^[\w:.-]{1,64}$`) // it goes into topics
-	nameForm   = regexp.MustCompile(`^[\pL\pM\pN_:.-]{1,64}$`)
+	serialForm = regexp.MustCompile(`^[\w:.-]{1,64}$`)    // it goes into topics
+	nameForm   = regexp.MustCompile(`^[\pL\pM\pN_:.-]+$`) // with {1,64} it would take 2 MB
 )
 
 // parse also tidies the toys. Its errors quote no value, which may be a key in the wrong place.
@@ -52,7 +53,7 @@ func (c *config) parse() (s service, err error) {
 		switch {
 		case !serialForm.MatchString(t.SN):
 			fault = "needs its serial number: set sn to up to 64 letters and digits"
-		case !nameForm.MatchString(t.Name):
+		case !nameForm.MatchString(t.Name) || utf8.RuneCountInString(t.Name) > 64:
 			fault = "has a name that cannot be used: give one word of up to 64 letters and digits"
 		case t.Key == "" && s.apiKey == "":
 			fault = "has no login: set its key, or folotoy.api_key"
