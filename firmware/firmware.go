@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"runtime/debug"
 	"slices"
 	"sync"
 
@@ -163,6 +164,7 @@ func (d *Device) Run() error {
 	notify(daemon.SdNotifyReady)
 	defer context.AfterFunc(d.ctx, func() { notify(daemon.SdNotifyStopping) })()
 	go d.dog.probe(d.ctx, host)
+	go tidy(host.Subscribe(d.ctx), debug.FreeOSMemory)
 	supervise(d.ctx, host, d.opts.Log, channels)
 	if err := context.Cause(d.ctx); !errors.Is(err, errStopping) {
 		return err
