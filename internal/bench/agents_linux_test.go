@@ -85,6 +85,7 @@ func (a *agent) command(args ...string) *exec.Cmd {
 	cmd.Env = append([]string{
 		"HOME=" + a.home, "PATH=/usr/bin:/bin", "LANG=C.UTF-8", "PYTHONUNBUFFERED=1", "OTEL_SDK_DISABLED=true", "DO_NOT_TRACK=1",
 		"HTTP_PROXY=" + a.server.deadEnd, "HTTPS_PROXY=" + a.server.deadEnd, "NO_PROXY=127.0.0.1",
+		"TIKTOKEN_CACHE_DIR=" + os.Getenv("TIKTOKEN_CACHE_DIR"), // nanobot's vocabulary, which it would download
 	}, a.env...)
 	return cmd
 }

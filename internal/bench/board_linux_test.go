@@ -18,8 +18,7 @@ import (
 
 // onBoards runs peep as a board does: it listens, draws its eyes, serves its
 // broker and page, and reaches its model over TLS. It is spoken to, then written to, then left alone.
-func onBoards(b *testing.B) {
-	t := newTable()
+func onBoards(b *testing.B, t *table) {
 	columns := []string{"a board", "with a house", "and 200,000 entries"}
 	boards := []*process{board(b, 0), board(b, 0, "--demo"), board(b, 200_000, "--demo")}
 	for i, p := range boards {
@@ -37,13 +36,13 @@ func onBoards(b *testing.B) {
 		t.set(rowCalls, columns[i], float64(len(boards[i].server.take())))
 	}
 
-	t.print(b)
+	t.print()
 	for _, column := range columns {
-		t.atMost(b, rowAnon, column, 12)
-		t.atMost(b, rowHello, column, 7000)
-		t.atMost(b, rowSpoken, column, 7000)
+		t.atMost(rowAnon, column, 12)
+		t.atMost(rowHello, column, 7000)
+		t.atMost(rowSpoken, column, 7000)
 		for _, row := range []string{rowPrefix, rowWritten, rowCalls} {
-			t.atMost(b, row, column, 0)
+			t.atMost(row, column, 0)
 		}
 	}
 }

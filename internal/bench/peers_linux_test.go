@@ -32,12 +32,16 @@ var conversation = []string{
 
 func BenchmarkCompare(b *testing.B) {
 	raiseLoopback(b)
-	b.Run("peers", besidePeers)
-	b.Run("board", onBoards)
+	peers, boards := newTable(), newTable()
+	b.Run("peers", func(b *testing.B) { besidePeers(b, peers) })
+	b.Run("board", func(b *testing.B) { onBoards(b, boards) })
+	if missed := peers.missed + boards.missed; missed > 0 {
+		b.Errorf("budgets missed: %d", missed)
+	}
 }
 
-func besidePeers(b *testing.B) {
-	programs, t := append([]string{peep}, strings.Fields(os.Getenv("PEEP_PEERS"))...), newTable()
+func besidePeers(b *testing.B, t *table) {
+	programs := append([]string{peep}, strings.Fields(os.Getenv("PEEP_PEERS"))...)
 	var talkers, idlers []*agent
 	for _, program := range programs {
 		a := newAgent(b, newServer(b), program)
@@ -47,14 +51,14 @@ func besidePeers(b *testing.B) {
 	converse(b, t, talkers)
 	idle(b, t, idlers)
 
-	t.print(b)
-	t.atMost(b, rowSize, "peep", 14)
-	t.halfOfPicoclaw(b, rowRSS)
-	t.halfOfPicoclaw(b, rowMessage)
-	t.atMost(b, rowRestless, "peep", 3) // Go's runtime wakes about once a minute
-	t.atMost(b, rowHello, "peep", 7000)
+	t.print()
+	t.atMost(rowSize, "peep", 14)
+	t.halfOfPicoclaw(rowRSS)
+	t.halfOfPicoclaw(rowMessage)
+	t.atMost(rowRestless, "peep", 3) // Go's runtime wakes about once a minute
+	t.atMost(rowHello, "peep", 7000)
 	for _, row := range []string{rowPrefix, rowWritten, rowCalls} {
-		t.atMost(b, row, "peep", 0)
+		t.atMost(row, "peep", 0)
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"testing"
 	"text/tabwriter"
 )
 
@@ -13,6 +12,7 @@ import (
 type table struct {
 	rows, columns []string
 	cells         map[[2]string]float64
+	missed        int
 }
 
 func newTable() *table { return &table{cells: map[[2]string]float64{}} }
@@ -28,8 +28,7 @@ func (t *table) set(row, column string, value float64) {
 }
 
 // print writes Markdown, past the testing package, which would cut a benchmark's log short.
-func (t *table) print(b *testing.B) {
-	b.ReportMetric(0, "ns/op")
+func (t *table) print() {
 	w := tabwriter.NewWriter(os.Stdout, 0, 0, 1, ' ', 0)
 	defer w.Flush()
 	fmt.Fprintf(w, "\n|\t| %s\t|\n|---%s\t|\n", strings.Join(t.columns, "\t| "), strings.Repeat("\t|---", len(t.columns)))
@@ -42,19 +41,19 @@ func (t *table) print(b *testing.B) {
 	}
 }
 
-func (t *table) atMost(b *testing.B, row, column string, budget float64) {
+func (t *table) atMost(row, column string, budget float64) {
 	got, measured := t.cells[[2]string{row, column}]
 	verdict := "holds"
 	if !measured || got > budget {
 		verdict = "MISSED"
-		b.Fail()
+		t.missed++
 	}
 	fmt.Printf("%-6s  %s: %s is %.5g, of %.5g\n", verdict, column, row, got, budget)
 }
 
-func (t *table) halfOfPicoclaw(b *testing.B, row string) {
+func (t *table) halfOfPicoclaw(row string) {
 	if theirs, measured := t.cells[[2]string{row, "picoclaw"}]; measured {
-		t.atMost(b, row, "peep", theirs/2)
+		t.atMost(row, "peep", theirs/2)
 	} else {
 		fmt.Printf("unknown peep: %s needs picoclaw in PEERS\n", row)
 	}
