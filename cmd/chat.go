@@ -25,6 +25,7 @@ func (a *app) chatCommand() *cobra.Command {
 
 func (a *app) chat(cmd *cobra.Command, session tape.Session) error {
 	ctx, typed := cmd.Context(), console.IsTerminal(cmd.InOrStdin())
+	a.offerTape()
 	client, err := a.connect(ctx, firmware.ForTalk) // to fail before anyone types
 	if err != nil {
 		return err

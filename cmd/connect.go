@@ -18,13 +18,24 @@ func (a *app) connect(ctx context.Context, use firmware.Use) (client *control.Cl
 		if client, err = control.Dial(ctx, a.Home); !errors.Is(err, control.ErrNobody) || a.device != nil {
 			return err
 		}
-		if a.device, err = firmware.Open(ctx, a.opts, use); err != nil {
+		if a.device, err = firmware.Open(lingering(ctx), a.opts, use); err != nil {
 			return err
 		}
 		client, err = control.Dial(ctx, a.Home)
+		if device := a.device; a.wanted != nil {
+			context.AfterFunc(a.wanted, func() { _ = device.Close() }) // release gets the same error
+		}
 		return err
 	})
 	return client, err
+}
+
+// lingering ends a minute after ctx. A signal cancels this process's own command
+// at once, but those of others that go through it may finish.
+func lingering(ctx context.Context) context.Context {
+	later, end := context.WithCancel(context.WithoutCancel(ctx))
+	context.AfterFunc(ctx, func() { time.AfterFunc(time.Minute, end) })
+	return later
 }
 
 // call is [cli.Program.Call].

@@ -57,6 +57,7 @@ type app struct {
 	cli.Program
 	opts   firmware.Options
 	device *firmware.Device // set while this process holds the tape
+	wanted context.Context  // if set, it ends when `peep run` asks for the tape
 }
 
 func (a *app) command() *cobra.Command {

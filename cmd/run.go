@@ -48,5 +48,6 @@ func (a *app) takeTape(ctx context.Context) (err error) {
 	if other.Holder.Running {
 		return fmt.Errorf("peep is already running in %s (pid %d): stop it, or choose another --home", a.Home, other.Holder.PID)
 	}
+	_ = other.Call(yieldCommand, nil, nil) // only a chat has it
 	return fmt.Errorf("%w (pid %d)", err, other.Holder.PID)
 }

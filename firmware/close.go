@@ -19,7 +19,13 @@ const (
 // Close closes the plugins that are an [io.Closer], and lets go of the tape.
 // Unless the device has stopped, it first waits for
 // the other processes that are using it.
-func (d *Device) Close() (err error) {
+// A second call waits for the first, and gives its result.
+func (d *Device) Close() error {
+	d.closing.Do(func() { d.closed = d.close() })
+	return d.closed
+}
+
+func (d *Device) close() (err error) {
 	if d.server != nil {
 		err = d.drain("a command", d.server.Close)
 	}

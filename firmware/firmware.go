@@ -52,6 +52,9 @@ type Device struct {
 	store  tape.Store
 	kernel *agent.Kernel
 	server *control.Server
+
+	closing sync.Once
+	closed  error
 }
 
 // errStopping is why turns are cancelled when the device stops in good order.

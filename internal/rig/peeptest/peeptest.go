@@ -50,7 +50,8 @@ func (p *Peep) Configure(config string) {
 	}
 }
 
-func (p *Peep) exec(ctx context.Context, in io.Reader, out, log io.Writer, args []string) error {
+// Exec runs a command, for which the end of ctx is a signal.
+func (p *Peep) Exec(ctx context.Context, in io.Reader, out, log io.Writer, args ...string) error {
 	plugins := []agent.Plugin{recovery.New(), slash.New(), prompt.New(), model.New(), tools.Clock(), term.New()}
 	for _, plugin := range p.more {
 		plugins = append(plugins, plugin())
@@ -61,7 +62,7 @@ func (p *Peep) exec(ctx context.Context, in io.Reader, out, log io.Writer, args 
 // Try runs a command to its end, and returns its standard output.
 func (p *Peep) Try(stdin string, args ...string) (string, error) {
 	var out rig.Output
-	err := p.exec(p.t.Context(), strings.NewReader(stdin), &out, p.t.Output(), args)
+	err := p.Exec(p.t.Context(), strings.NewReader(stdin), &out, p.t.Output(), args...)
 	return out.String(), err
 }
 
@@ -91,7 +92,7 @@ func (p *Peep) Start(flags ...string) *Running {
 	r := &Running{Stdin: typed}
 	done := make(chan error, 1)
 	go func() {
-		err := p.exec(ctx, in, &r.Out, &r.Log, append([]string{"run"}, flags...))
+		err := p.Exec(ctx, in, &r.Out, &r.Log, append([]string{"run"}, flags...)...)
 		typed.Close()
 		r.Out.End(err)
 		r.Log.End(err)
