@@ -63,10 +63,11 @@ func TestRadioComesBackAndResumesLive(t *testing.T) {
 	var calls atomic.Int32
 	hungUp := make(chan struct{}, 8)
 	url := serve(t, func(w http.ResponseWriter, req *http.Request) {
-		if req.URL.Path == "/jazz.PLS" {
+		switch req.URL.Path {
+		case "/jazz.PLS":
 			fmt.Fprintf(w, "\ufeff[playlist]\r\n\r\nFile1=http://%s/gone\r\nfile2 = http://%[1]s/live?a=b\r\n", req.Host)
 			return
-		} else if req.URL.Path == "/gone" {
+		case "/gone":
 			http.NotFound(w, req)
 			return
 		}

@@ -49,7 +49,7 @@ func (w web) open(ctx context.Context, it item) (*track, error) {
 	t := &track{format: sound.Format(), live: live, pieces: make(chan []byte)}
 	t.close = func() {
 		end()
-		for range t.pieces { //nolint:revive // until the decoder has let go
+		for range t.pieces { // until the decoder has let go
 		}
 	}
 	go t.fill(life, sound)
