@@ -3,6 +3,7 @@ package bus_test
 import (
 	"bytes"
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -72,6 +73,9 @@ func unharmed(t *testing.T, b *bus.Bus) {
 	}
 }
 
+// numbers are replaced in seeds by those that arithmetic dislikes, which changes of bytes seldom make.
+var numbers = regexp.MustCompile(`\d[\d.]*`)
+
 func FuzzDiscovery(f *testing.F) {
 	for platform, keys := range map[string]string{
 		"light":   `"bri_cmd_t":"~/b","bri_stat_t":"~/s","bri_scl":100,"rgb_cmd_t":"~/c","rgb_stat_t":"~/s","clr_temp_cmd_t":"~/k","clr_temp_stat_t":"~/s","min_mirs":153`,
@@ -82,8 +86,11 @@ func FuzzDiscovery(f *testing.F) {
 		"number":  `"min":1,"max":9,"step":2,"cmd_tpl":"{{ value }}"`,
 		"device":  `"cmps":{"a":{"p":"select","ops":["x"]},"b":{"p":"light","schema":"json","sup_clrm":["xy","color_temp"]},"c":{"p":"event","evt_typ":["x"]}}`,
 	} {
-		for _, report := range []string{"40", `{"a":1,"state":"ON","brightness":9,"color":{"x":0.3,"y":0.3},"color_temp":200,"event_type":"x"}`} {
-			f.Add(platform, `{"~":"d","name":"A","stat_t":"~/s","cmd_t":"~/set","dev":{"ids":["i"]},`+keys+`}`, report)
+		for _, report := range []string{"40", "0", "NaN", "-Inf", "1e308", `{"a":1e308,"brightness":1e308,"color":{"x":0,"y":0},"color_temp":0}`, `{"a":1,"state":"ON","brightness":9,"color":{"x":0.3,"y":0.3},"color_temp":200,"event_type":"x"}`} {
+			config := `{"~":"d","name":"A","stat_t":"~/s","cmd_t":"~/set","dev":{"ids":["i"]},` + keys + `}`
+			for _, number := range []string{"$0", "0", "-1e308", "1e-320", `"NaN"`, `"Inf"`} {
+				f.Add(platform, numbers.ReplaceAllString(config, number), report)
+			}
 		}
 	}
 	f.Fuzz(func(t *testing.T, platform, config, report string) {

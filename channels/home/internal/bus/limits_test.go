@@ -11,13 +11,18 @@ import (
 	"example.com/peep/internal/rig"
 )
 
+func problem(b *bus.Bus) error {
+	if problems := b.House.Problems(); len(problems) > 0 {
+		return errors.New(problems[0].Why)
+	}
+	return nil
+}
+
 func TestLimits(t *testing.T) {
 	take := func(topic, payload string) error {
 		b := house()
-		if b.Receive(publish(topic, payload)); len(b.House.Problems()) > 0 {
-			return errors.New(b.House.Problems()[0].Why)
-		}
-		return nil
+		b.Receive(publish(topic, payload))
+		return problem(b)
 	}
 	rig.Edge(t, bus.MostPayload, func(n int) error {
 		return take("homeassistant/switch/a/config", rig.Padded(`{"cmd_t":"a"}`, n))
@@ -30,6 +35,16 @@ func TestLimits(t *testing.T) {
 		return take("homeassistant/device/a/config", `{"cmps":{`+strings.Join(parts, ",")+`}}`)
 	}, "1 to 512 components")
 	rig.Edge(t, 512, func(n int) error { return bus.CheckFilter(strings.Repeat("x", n)) }, "at most 512 bytes")
+	rig.Edge(t, 64, func(n int) error {
+		return take("tasmota/discovery/A/config", `{"mac":"A1B2C3D4E5F6","t":"a","rl":[1`+strings.Repeat(",1", n-1)+`]}`)
+	}, "over 64 relays")
+	rig.Edge(t, 1000, func(n int) error {
+		b := bus.New(&home.House{})
+		for i := range n {
+			b.Handle(fmt.Sprint("+/", i), func(bus.Message) {})
+		}
+		return problem(b)
+	}, "1000 topics with wildcards")
 	rig.Edge(t, 32, func(n int) error { return bus.CheckFilter("x" + strings.Repeat("/x", n-1)) }, "32 levels")
 }
 
