@@ -14,6 +14,7 @@ import (
 	"example.com/peep/agent/cli"
 	"example.com/peep/agent/rules/internal/rule"
 	"example.com/peep/internal/console"
+	"example.com/peep/internal/textfile"
 )
 
 func (*plugin) ExtendCLI(prog *cli.Program) {
@@ -93,7 +94,11 @@ func readRule(in io.Reader, path string) (string, error) {
 		in = f
 	}
 	text, err := io.ReadAll(io.LimitReader(in, 4*rule.MaxText)) // over the limit even as UTF-16
-	return rule.Clean(string(text)), err
+	clean := rule.Clean(string(text))
+	if err == nil && len(clean) <= rule.MaxText {
+		err = textfile.Check(clean) // here, since the way to peep is JSON, which would hide the fault
+	}
+	return clean, err
 }
 
 // inEditor gives the path of a temporary file that the user has had their way with.

@@ -58,6 +58,8 @@ func TestTheCommandLine(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "cat.yaml")
 	rig.Check(t, os.WriteFile(path, []byte("\ufeff"+text), 0o600))
 	wants(t, peep.Do("rules", "save", "--check", path), `When "door" is open for 5 minutes, turn on "hall".`)
+	_, ansi := peep.Try(strings.Replace(text, "Cat", "Caf\xe9", 1), "rules", "save", "-")
+	rig.WantError(t, ansi, "line 2 is not UTF-8")
 	wants(t, peep.Do("rules", "list"), "There are no rules.")
 	peep.Do("rules", "save", path)
 	rig.Equal(t, peep.Do("rules", "show", "cat"), strings.ReplaceAll(text, "\r", ""))

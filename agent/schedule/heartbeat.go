@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"regexp"
@@ -118,6 +119,9 @@ func (h *heartbeat) beat(ctx context.Context) error {
 	if reply = news(reply); reply != "" {
 		msg.Channel, msg.Peer = to.Channel, to.Peer
 		h.host.Deliver(ctx, msg, reply)
+	}
+	if garbled := textfile.Check(tasks); err == nil && garbled != nil {
+		return fmt.Errorf("%s has lost some letters, as %w", file, garbled)
 	}
 	return err
 }

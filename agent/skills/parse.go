@@ -21,6 +21,7 @@ type document struct {
 	always      bool // its body is in the prompt
 	unlisted    bool // it is read only when asked for by name
 	needs       needs
+	garbled     error  // where it is not UTF-8
 	body        string // a shelf keeps it only if always is set
 }
 

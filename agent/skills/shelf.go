@@ -134,6 +134,7 @@ func (s skill) parse(files fs.FS, name string) (document, error) {
 		return document{}, err
 	}
 	doc, err := parse(text)
+	doc.garbled = textfile.Check(text)
 	doc.body = strings.ReplaceAll(doc.body, "{baseDir}", s.baseDir()) + layer.Glossary(doc.body)
 	return doc, err
 }

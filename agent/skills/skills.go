@@ -93,6 +93,11 @@ func (p *plugin) layer(level agent.Level) string {
 				unmet = append(unmet, s.name+" "+s.excuse())
 			}
 		}
+		for _, s := range usable {
+			if s.garbled != nil {
+				unmet = append(unmet, s.name+" has lost some letters, as "+s.garbled.Error())
+			}
+		}
 		layer.Report(p.host, p.Name(), faults, slices.Concat(short, unmet))
 	}
 	return text

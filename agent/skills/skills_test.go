@@ -257,6 +257,13 @@ func TestTheLayerKeepsToAnEighthOfTheContext(t *testing.T) {
 	}
 }
 
+func TestLostAccentsAreNamed(t *testing.T) {
+	h := newHouse(t, skills.New())
+	write(t, h.path("tea/SKILL.md"), "---\ndescription: th\xe9\n---\n")
+	check(t, h.ask("hi"), "- tea")
+	check(t, h.health(), "tea has lost some letters, as line 2 is not UTF-8")
+}
+
 func TestTooManySkillsAreNotAllRead(t *testing.T) {
 	h := newHouse(t, skills.New())
 	for i := range 260 {
