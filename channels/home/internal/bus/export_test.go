@@ -9,7 +9,11 @@ import (
 
 // Receive takes packets as from a broker, until they end.
 func (b *Bus) Receive(stream []byte) {
-	for s := (&session{Bus: b, in: bufio.NewReader(bytes.NewReader(stream))}); s.receive() == nil; {
+	s := session{Bus: b, in: bufio.NewReader(bytes.NewReader(stream))}
+	for {
+		if s.receive() != nil {
+			return
+		}
 	}
 }
 
