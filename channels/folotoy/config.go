@@ -32,7 +32,7 @@ type settings struct {
 func (s settings) isChilds() bool { return s.Child != "false" && s.Child != "off" }
 
 var (
-	serialForm = regexp.MustCompile(`^[\w:.-]{1,64}$`)    // it goes into topics
+	serialForm = regexp.MustCompile(`^[\w:.-]+$`)         // it goes into topics
 	nameForm   = regexp.MustCompile(`^[\pL\pM\pN_:.-]+$`) // with {1,64} it would take 2 MB
 )
 
@@ -51,7 +51,7 @@ func (c *config) parse() (s service, err error) {
 		t.Name = cmp.Or(strings.TrimSpace(t.Name), t.SN)
 		var fault string
 		switch {
-		case !serialForm.MatchString(t.SN):
+		case !serialForm.MatchString(t.SN) || len(t.SN) > 64:
 			fault = "needs its serial number: set sn to up to 64 letters and digits"
 		case !nameForm.MatchString(t.Name) || utf8.RuneCountInString(t.Name) > 64:
 			fault = "has a name that cannot be used: give one word of up to 64 letters and digits"

@@ -107,7 +107,10 @@ func (c *compiler) sequence() *node {
 		case c.skip("{"):
 			parts = append(parts, c.slot(c.until("}")))
 		default:
-			end := strings.IndexAny(c.rest+"|", "|&()[]<>{}")
+			end := strings.IndexAny(c.rest, "|&()[]<>{}")
+			if end < 0 {
+				end = len(c.rest)
+			}
 			for _, w := range c.Words(c.rest[:end]) {
 				parts = append(parts, &node{op: word, name: w.Text})
 			}
