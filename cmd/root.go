@@ -11,9 +11,11 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -29,6 +31,7 @@ import (
 // it in good order, and a second at once.
 func Main(plugins ...agent.Plugin) {
 	log.SetOutput(io.Discard) // peep logs through slog; the FLAC decoder chatters here on every frame of some files
+	putOffCollection()
 	fallBackOnRoots()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop)
@@ -36,6 +39,12 @@ func Main(plugins ...agent.Plugin) {
 		console.Complain(os.Stderr, err)
 		os.Exit(1)
 	}
+}
+
+// putOffCollection lets a passing command end before Go first collects, at 12 MB in place of 4.
+func putOffCollection() {
+	usual := debug.SetGCPercent(300)
+	time.AfterFunc(2*time.Second, func() { debug.SetGCPercent(usual) })
 }
 
 // Run runs one command. The plugins must be new: each serves for one call.
