@@ -79,7 +79,7 @@ func converse(b *testing.B, t *table, agents []*agent) {
 		requests := a.server.take()
 		t.set(rowMessage, a.name, medianMillis(wall[a]))
 		t.set("one message, CPU ms", a.name, medianMillis(cpu[a]))
-		t.set("requests for 10 messages", a.name, float64(len(requests)))
+		t.set("requests in all", a.name, float64(len(requests)))
 		weigh(t, a.name, requests)
 		t.set("last request, bytes", a.name, float64(requests[len(requests)-1].size))
 	}
