@@ -127,9 +127,10 @@ e2e: ## install real models and QEMU, and run the slow tests too
 	go test -tags e2e -p 1 -count=1 -timeout 60m ./...
 	$(IN_EXAMPLES) go test $(EXAMPLES)
 
-soak: ## run the tests that take longest, such as power cuts during updates
+soak: ## run the tests that take hours: kills, power cuts, a year, a bad network
 	sh internal/local/debian.sh $(E2E_PACKAGES)
-	go test -tags soak -p 1 -count=1 -timeout 4h ./...
+	go test -tags soak -count=1 -timeout 6h -v ./internal/soak
+	go test -tags soak -count=1 -timeout 2h -v -run Soak ./firmware/update
 
 FUZZTIME ?= 30s
 fuzz: ## run each fuzz target for FUZZTIME, one at a time; ONLY=TEXT picks by path or name

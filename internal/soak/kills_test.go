@@ -3,6 +3,7 @@
 package soak
 
 import (
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -19,6 +20,26 @@ import (
 func awaitTurn(books *ledger.Ledger) {
 	before := books.Tally().Accepted
 	books.Await(func(now ledger.Tally) bool { return now.Accepted > before })
+}
+
+// awaitPoint returns somewhere in the next turn or two, however slowly they run:
+// after a few steps, and a part of the time that the last of them took.
+func awaitPoint(books *ledger.Ledger, random *rand.Rand) {
+	var began time.Time
+	for range 2 + random.IntN(6) {
+		before := books.Tally().Steps
+		began = time.Now()
+		books.Await(func(now ledger.Tally) bool { return now.Steps > before })
+	}
+	time.Sleep(within(random, 1+time.Since(began)))
+}
+
+// wantHits fails a run whose faults all missed the moment at which an action could be repeated.
+func wantHits(t *testing.T, faults int, ends map[string]int) {
+	t.Helper()
+	if t.Logf("%d faults; the jobs: %v", faults, ends); faults >= 50 && ends[ledger.InDoubt] == 0 {
+		t.Error("no job", ledger.InDoubt)
+	}
 }
 
 func TestKills(t *testing.T) {
@@ -48,7 +69,7 @@ func TestKills(t *testing.T) {
 	_, kill := rig.StartVictim(t, run(binary, home))
 	books.Settle()
 	kill()
-	t.Logf("%d kills, %d jobs: %v", kills, books.Tally().Sent, books.Audit(tape))
+	wantHits(t, kills, books.Audit(tape))
 	t.Logf("up again after %s", spread(starts))
 	if _, err := os.Stat(tape + ".damaged"); err == nil {
 		t.Error("peep had to mend the tape")
@@ -70,8 +91,7 @@ func TestPowerCuts(t *testing.T) {
 	for i := range cuts + 1 {
 		console, cut := powerOn()
 		if console.Await(t, "peep is up"); i < cuts {
-			awaitTurn(books)
-			time.Sleep(within(random, 1500*time.Millisecond)) // a turn or two, when emulated
+			awaitPoint(books, random)
 		} else {
 			books.Settle()
 		}
@@ -82,5 +102,5 @@ func TestPowerCuts(t *testing.T) {
 		guest.Salvage(t, board.Disk, "/tape.db", tape)
 		books.Check(tape)
 	}
-	t.Logf("%d cuts, %d jobs: %v", cuts, books.Tally().Sent, books.Audit(tape))
+	wantHits(t, cuts, books.Audit(tape))
 }

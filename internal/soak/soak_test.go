@@ -52,7 +52,7 @@ func write(t *testing.T, dir, name, text string) {
 
 // run is `peep run` with no sound, after a prefix such as "ip netns exec board".
 func run(binary, home string, prefix ...string) *exec.Cmd {
-	args := append(prefix, binary, "--home", home, "run", "--mic", "off", "--speaker", "off")
+	args := slices.Concat(prefix, []string{binary, "--home", home, "run", "--mic", "off", "--speaker", "off"})
 	return exec.Command(args[0], args[1:]...)
 }
 

@@ -49,6 +49,7 @@ func liveAYear(t *testing.T) {
 	written := func() int { return figure(t, "/proc/self/io", "wchar:") >> 10 } // the process has no socket
 	gauges := []*gauge{
 		{name: "RssAnon (KiB)", slack: 1.25, read: func() int { return figure(t, "/proc/self/status", "RssAnon:") }},
+		{name: "live heap (KiB)", slack: 1.25, read: liveHeap},
 		{name: "goroutines", slack: 1, read: runtime.NumGoroutine},
 		{name: "open files", slack: 1, read: func() int { files, _ := os.ReadDir("/proc/self/fd"); return len(files) }},
 		{name: "largest request (B)", slack: 1.1, read: f.largestRequest},
@@ -111,6 +112,14 @@ func (g *gauge) judge(t *testing.T) {
 	if g.slack > 0 && float64(slices.Max(g.medians[2:])) > g.slack*float64(g.medians[1]) {
 		t.Errorf("%s: not flat", g.name)
 	}
+}
+
+func liveHeap() int {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.GC() // for what pools held
+	runtime.ReadMemStats(&stats)
+	return int(stats.HeapAlloc >> 10)
 }
 
 // since turns a counter into its rise from one call to the next.

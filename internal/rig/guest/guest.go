@@ -14,6 +14,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"os/exec"
@@ -89,14 +90,13 @@ func (m Machine) Test(t *testing.T, b Build) {
 		fmt.Fprintf(&env, "%s=%q ", variable, os.Getenv(variable))
 	}
 	console, err := m.Boot(t, env.String()+fmt.Sprintf("/test -test.v -test.run '^%s$' -test.timeout %v", name, cmp.Or(m.Limit, timeLimit)-time.Minute))
-	t.Logf("the guest's console:\n%s", console)
 	check(t, err)
 	if !strings.Contains(console, "--- PASS: "+name+" ") {
 		t.Fatalf("%s did not run in the guest", name)
 	}
 }
 
-// Boot runs a shell script as root and gives what the console showed. The error
+// Boot runs a shell script as root and logs and gives what the console showed. The error
 // is nil only if the script was seen to exit with 0: QEMU's own status is 0
 // even after a kernel panic.
 func (m Machine) Boot(t testing.TB, script string) (console string, err error) {
@@ -104,8 +104,11 @@ func (m Machine) Boot(t testing.TB, script string) (console string, err error) {
 	command := m.command(t, script)
 	ctx, cancel := context.WithTimeout(t.Context(), cmp.Or(m.Limit, timeLimit))
 	defer cancel()
-	out, err := exec.CommandContext(ctx, command[0], command[1:]...).CombinedOutput()
-	console = strings.ReplaceAll(string(out), "\r", "")
+	var out strings.Builder
+	qemu, shown := exec.CommandContext(ctx, command[0], command[1:]...), io.MultiWriter(&out, t.Output())
+	qemu.Stdout, qemu.Stderr = shown, shown
+	err = qemu.Run()
+	console = strings.ReplaceAll(out.String(), "\r", "")
 	_, status, finished := strings.Cut(console, verdict)
 	switch status, _, _ = strings.Cut(status, "\n"); {
 	case err != nil:

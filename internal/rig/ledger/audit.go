@@ -9,6 +9,9 @@ import (
 	"example.com/peep/tape"
 )
 
+// InDoubt is the end of a job whose action ran, with no result on the tape to say so.
+const InDoubt = "ended between the action and its result"
+
 // A notice, such as that of a full disk, may stand ahead of a reply.
 func isDone(reply string) bool { return strings.HasSuffix(reply, done) }
 
@@ -94,7 +97,7 @@ func (l *Ledger) Audit(path string) (ends map[string]int) {
 		case j.visits == 0:
 			ends["ended between the call and the action"]++
 		case !on.fetched:
-			ends["ended between the action and its result"]++
+			ends[InDoubt]++
 		default:
 			ends["ended after the result"]++
 		}

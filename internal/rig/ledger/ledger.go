@@ -31,8 +31,8 @@ type job struct {
 	replies  map[string]string // by id, since one may come twice
 }
 
-// Tally counts jobs.
-type Tally struct{ Sent, Accepted, Answered, Done int }
+// Tally counts jobs, and as steps the requests to the model and the site.
+type Tally struct{ Sent, Accepted, Answered, Done, Steps int }
 
 // Ledger is the model, the site and the books.
 type Ledger struct {
@@ -52,11 +52,13 @@ func New(t testing.TB, delay time.Duration) *Ledger {
 	l, mux := &Ledger{t: t, jobs: map[string]*job{}, changed: make(chan struct{})}, http.NewServeMux()
 	mux.HandleFunc("GET /job/", func(w http.ResponseWriter, r *http.Request) {
 		l.note(r.URL.Path[1:], func(j *job) { j.visits++ })
+		l.step()
 		time.Sleep(delay)
 		fmt.Fprint(w, "visited")
 	})
 	mux.HandleFunc("POST /v1/chat/completions", func(w http.ResponseWriter, r *http.Request) {
 		modeltest.Answering(t, func(req modeltest.Request) modeltest.Reply {
+			l.step()
 			time.Sleep(delay)
 			return answer(req, "http://"+r.Host)
 		})(w, r)
@@ -88,6 +90,17 @@ func (l *Ledger) note(name string, change func(*job)) {
 	} else {
 		l.t.Errorf("nobody asked for %q", name)
 	}
+	l.tell()
+}
+
+func (l *Ledger) step() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.tally.Steps++
+	l.tell()
+}
+
+func (l *Ledger) tell() {
 	close(l.changed)
 	l.changed = make(chan struct{})
 }
