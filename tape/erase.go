@@ -29,7 +29,7 @@ type Erased struct {
 // commit; anchors and records lose the sentences that have it. Reads and commits
 // go on meanwhile. An Erase that was cut short can be run again.
 func (f *File) Erase(ctx context.Context, what Erasure) (_ Erased, err error) {
-	x := &eraser{session: what.Session, turns: map[turnKey]bool{}, latest: map[Session]turnKey{}}
+	x := newEraser(what.Session)
 	if what.Session == "" {
 		x.text, err = mention.Of(what.Text)
 	} else if what.Text != "" {
@@ -99,7 +99,8 @@ func (f *File) eraseFile(ctx context.Context, x *eraser) error {
 		x.torn = false
 		err = f.rewrite(ctx, size, func(b *Batch) error { x.edit(b); return nil }, func() error {
 			// Only a session's last turn can be under way.
-			rest := aftermath{&eraser{text: x.text, session: x.session, turns: map[turnKey]bool{}, latest: map[Session]turnKey{}}, maps.Clone(x.latest)}
+			rest := aftermath{newEraser(x.session), maps.Clone(x.latest)}
+			rest.text = x.text
 			for _, turn := range x.latest {
 				rest.turns[turn] = x.turns[turn]
 			}

@@ -20,6 +20,10 @@ type eraser struct {
 	count  Erased
 }
 
+func newEraser(session Session) *eraser {
+	return &eraser{session: session, turns: map[turnKey]bool{}, latest: map[Session]turnKey{}}
+}
+
 // turnKey names entries that go together. Outside any turn, a call still goes with its result.
 type turnKey struct {
 	session    Session

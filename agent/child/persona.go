@@ -12,7 +12,6 @@ import (
 
 	"example.com/peep/agent"
 	"example.com/peep/internal/layer"
-	"example.com/peep/internal/textfile"
 )
 
 const (
@@ -36,11 +35,7 @@ func (p *plugin) persona() string {
 }
 
 func readPersona(home fs.FS) (string, error) {
-	file, _, err := layer.Find(home, personaFile)
-	if err != nil {
-		return "", err
-	}
-	text, err := textfile.Read(home, file, maxPersona)
+	_, text, err := layer.Read(home, personaFile, maxPersona)
 	if err != nil || strings.ContainsRune(text, 0) {
 		return "", cmp.Or(err, errors.New("it holds binary data"))
 	}

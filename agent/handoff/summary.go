@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"example.com/peep/agent"
+	"example.com/peep/internal/brief"
 	"example.com/peep/internal/layer"
 	"example.com/peep/internal/tokens"
 	"example.com/peep/tape"
@@ -91,7 +92,7 @@ func transcript(history []tape.Entry, room int) string {
 		default:
 			line = string(e.Role) + ": " + e.Text
 		}
-		line = layer.Clip(strings.Join(strings.Fields(line), " "), longest)
+		line = layer.Clip(brief.Line(line), longest)
 		if room -= tokens.Text(line + "\n"); room < 0 {
 			break
 		}

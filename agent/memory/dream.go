@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"example.com/peep/agent"
+	"example.com/peep/internal/brief"
 	"example.com/peep/internal/layer"
 	"example.com/peep/internal/tokens"
 	"example.com/peep/tape"
@@ -147,7 +147,7 @@ func (p *plugin) dreamRequest(said []tape.Entry, room int) (req agent.Request, l
 	}
 	room -= tokens.Text(notes)
 	for i, e := range said {
-		line := e.Time.In(p.host.Device.Zone).Format(time.DateOnly) + ": " + strings.Join(strings.Fields(e.Text), " ")
+		line := e.Time.In(p.host.Device.Zone).Format(time.DateOnly) + ": " + brief.Line(e.Text)
 		line = layer.Clip(line, max(0, min(maxMessage, room-1))) + "\n"
 		if i > 0 && room < maxMessage {
 			break

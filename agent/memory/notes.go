@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"example.com/peep/agent"
+	"example.com/peep/internal/brief"
 	"example.com/peep/internal/layer"
 	"example.com/peep/internal/safefile"
 	"example.com/peep/internal/textfile"
@@ -44,7 +45,7 @@ func (p *plugin) line(fact string) string {
 var bullet = regexp.MustCompile(`^[-*+] `)
 
 func factOf(line string) string {
-	return bullet.ReplaceAllString(dated.ReplaceAllString(strings.Join(strings.Fields(line), " "), ""), "")
+	return bullet.ReplaceAllString(dated.ReplaceAllString(brief.Line(line), ""), "")
 }
 
 func sameFact(a, b string) bool {

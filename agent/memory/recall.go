@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"example.com/peep/agent"
+	"example.com/peep/internal/brief"
 	"example.com/peep/internal/layer"
 	"example.com/peep/internal/order"
 	"example.com/peep/internal/tokens"
@@ -183,7 +184,7 @@ var sentence = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(
 
 // excerpt is a text on one line, and if that is too long, from the sentence that is most like the query.
 func excerpt(text, query string, room int) string {
-	if text = strings.Join(strings.Fields(text), " "); tokens.Text(text) <= room {
+	if text = brief.Line(text); tokens.Text(text) <= room {
 		return text
 	}
 	wanted := words(query)

@@ -16,7 +16,6 @@ import (
 	"example.com/peep/internal/layer"
 	"example.com/peep/internal/limits"
 	"example.com/peep/internal/safefile"
-	"example.com/peep/internal/textfile"
 )
 
 // draft is a file as an owner's editor sees it.
@@ -67,11 +66,8 @@ func (p *plugin) Commands() []agent.Command {
 }
 
 func (p *plugin) open(d draft) draft {
-	home := os.DirFS(p.host.Device.Home)
-	name, _, err := layer.Find(home, d.Name)
-	if err == nil {
-		d.Text, err = textfile.Read(home, name, maxFile)
-	}
+	name, text, err := layer.Read(os.DirFS(p.host.Device.Home), d.Name, maxFile)
+	d.Text = text
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		d.Fault = err.Error()
 	}

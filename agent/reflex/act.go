@@ -2,7 +2,6 @@ package reflex
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
 	"strconv"
@@ -96,8 +95,7 @@ type args map[string]any
 func (a *act) call(ctx context.Context, name string, each ...args) error {
 	calls := make([]agent.Call, len(each))
 	for i, one := range each {
-		encoded, _ := json.Marshal(one) // texts and numbers
-		calls[i] = agent.Call{ID: tool.NewID(), Name: name, Args: string(encoded)}
+		calls[i] = tool.NewCall(name, one)
 	}
 	results, err := tool.Run(ctx, a.turn, calls...)
 	if i := slices.IndexFunc(results, func(r agent.Result) bool { return r.Failed }); i >= 0 && err == nil {

@@ -3,7 +3,6 @@ package reflex
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 
 	"example.com/peep/agent"
 	"example.com/peep/internal/intercom"
@@ -18,8 +17,7 @@ func (a *act) tellRooms(ctx context.Context) (string, error) {
 	if !ok || !rooms.Has(to) || !a.isStatement(text) {
 		return "", agent.ErrPass
 	}
-	encoded, _ := json.Marshal(args{"to": intercom.Prefix + to, "text": capital(text)}) // texts
-	results, err := tool.Run(ctx, a.turn, agent.Call{ID: tool.NewID(), Name: "message", Args: string(encoded)})
+	results, err := tool.Run(ctx, a.turn, tool.NewCall("message", args{"to": intercom.Prefix + to, "text": capital(text)}))
 	if err != nil {
 		return "", err
 	}

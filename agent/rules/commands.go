@@ -112,7 +112,7 @@ func (p *plugin) save(e edit, author agent.Message) (words string, _ error) {
 // permitted holds a command to the lists of the tool that does the same.
 func (p *plugin) permitted(caller agent.Message) error {
 	if !tool.Permitted(p.host, caller.Level, toolName) {
-		return errors.New("the lists under trust in peep.yaml forbid " + toolName)
+		return tool.Forbidden(toolName)
 	}
 	return nil
 }

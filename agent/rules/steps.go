@@ -2,7 +2,6 @@ package rules
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -147,8 +146,8 @@ func (r *runner) send(ctx context.Context, own agent.Message, to, text string) (
 	if to == "" {
 		err = r.mark(ctx, own)
 	} else {
-		args, _ := json.Marshal(map[string]string{"to": to, "text": text}) // strings cannot fail
-		if err = failure(errand.Call(ctx, r.plugin.host, own, agent.Call{ID: tool.NewID(), Name: "message", Args: string(args)})); err == nil {
+		call := tool.NewCall("message", map[string]any{"to": to, "text": text})
+		if err = failure(errand.Call(ctx, r.plugin.host, own, call)); err == nil {
 			return nil
 		}
 	}

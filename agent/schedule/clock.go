@@ -1,10 +1,6 @@
 package schedule
 
-import (
-	"time"
-
-	"example.com/peep/internal/clockstep"
-)
+import "time"
 
 // moment is a point in time by both clocks.
 type moment struct {
@@ -23,5 +19,3 @@ func (p *plugin) now() moment {
 func (m moment) add(d time.Duration) moment {
 	return moment{m.Wall.Add(d), m.Boot, m.Up + d, m.age + d}
 }
-
-func unset(t time.Time) bool { return clockstep.Unset(t) }

@@ -35,7 +35,7 @@ func (p *plugin) Commands() []agent.Command {
 // editAs holds a command to the rules of the tool that does the same.
 func (p *plugin) editAs(ctx context.Context, name string, action func(agenda) (string, error)) (string, error) {
 	if !tool.Permitted(p.host, command.Caller(ctx).Level, name) {
-		return "", errors.New("the lists under trust in peep.yaml forbid " + name)
+		return "", tool.Forbidden(name)
 	}
 	return p.edit(action)
 }

@@ -9,6 +9,7 @@ import (
 
 	"example.com/peep/agent"
 	"example.com/peep/channels"
+	"example.com/peep/internal/clockstep"
 	"example.com/peep/internal/jobs"
 	"example.com/peep/internal/pause"
 )
@@ -150,7 +151,7 @@ func (p *plugin) insist(ctx context.Context, k kind, due time.Time) context.Cont
 // late is the mark for something that was due then, or nothing if it is on time.
 func (p *plugin) late(due time.Time) string {
 	now, language := p.host.Now(), p.host.Device.Language
-	if now.Sub(due) < lateAfter || unset(due) {
+	if now.Sub(due) < lateAfter || clockstep.Unset(due) {
 		return ""
 	}
 	return lateMark.In(language, date(due.In(now.Location()), now, language))

@@ -14,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"example.com/peep/agent"
+	"example.com/peep/internal/clockstep"
 	"example.com/peep/internal/hours"
 	"example.com/peep/internal/layer"
 	"example.com/peep/internal/pause"
@@ -94,12 +95,7 @@ func (h *heartbeat) Channels() ([]agent.Channel, error) {
 // beat runs its turn on a channel that nobody hears, so that neither an error
 // nor recovery's apology is announced twice an hour, and passes on only news.
 func (h *heartbeat) beat(ctx context.Context) error {
-	var tasks string
-	home := os.DirFS(h.host.Device.Home)
-	file, _, err := layer.Find(home, beatFile)
-	if err == nil {
-		tasks, err = textfile.Read(home, file, maxBeatFile)
-	}
+	file, tasks, err := layer.Read(os.DirFS(h.host.Device.Home), beatFile, maxBeatFile)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && !hasTasks(tasks) {
 		return nil
 	} else if err != nil {
@@ -191,5 +187,5 @@ func news(reply string) string {
 // isQuiet is true at any time by a clock that is not set, which may be the middle of the night.
 func (h *heartbeat) isQuiet() bool {
 	now := h.host.Now()
-	return h.quiet.Has(now) || unset(now) && !h.quiet.Empty()
+	return h.quiet.Has(now) || clockstep.Unset(now) && !h.quiet.Empty()
 }

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"example.com/peep/agent"
+	"example.com/peep/internal/clockstep"
 	"example.com/peep/internal/when"
 )
 
@@ -46,7 +47,7 @@ func (j job) start(now moment) time.Time {
 	told, elapsed := j.From.Wall.In(now.Wall.Location()), j.rule.Span > 0
 	if j.From.Boot != now.Boot {
 		// All that is sure is that it came before this process.
-		if born := now.Wall.Add(-now.age); unset(told) || elapsed && born.Before(told) {
+		if born := now.Wall.Add(-now.age); clockstep.Unset(told) || elapsed && born.Before(told) {
 			return born
 		}
 		return told
@@ -67,7 +68,7 @@ func (j job) start(now moment) time.Time {
 // due is when the job fires next. It has no such time while it is paused, or
 // needs a calendar and the clock is not set.
 func (j job) due(now moment) (at time.Time, known bool) {
-	if j.Paused || j.rule.Span == 0 && unset(now.Wall) {
+	if j.Paused || j.rule.Span == 0 && clockstep.Unset(now.Wall) {
 		return time.Time{}, false
 	}
 	return j.rule.Next(j.start(now)), true
@@ -101,8 +102,8 @@ func (j job) after(now moment) *job {
 // if it needs none. Only this boot can measure the step, so the next must be told.
 func (j job) corrected(now moment) *job {
 	start := j.start(now)
-	measurable := j.From.Boot == now.Boot || unset(j.From.Wall)
-	if j.Paused || !measurable || unset(now.Wall) || start.Sub(j.From.Wall).Abs() < time.Minute {
+	measurable := j.From.Boot == now.Boot || clockstep.Unset(j.From.Wall)
+	if j.Paused || !measurable || clockstep.Unset(now.Wall) || start.Sub(j.From.Wall).Abs() < time.Minute {
 		return nil
 	}
 	j.From = now.add(start.Sub(now.Wall))

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/peep/internal/clockstep"
 	"example.com/peep/internal/jobs"
 	"example.com/peep/internal/phrase"
 	"example.com/peep/internal/when"
@@ -77,7 +78,7 @@ func (j job) describe(now moment) string {
 		return fmt.Sprintf("%s, paused with %s left.", title, when.Length(left))
 	case !known:
 		return fmt.Sprintf("%s, for %q, held until the device's clock is set.", title, j.When)
-	case unset(now.Wall):
+	case clockstep.Unset(now.Wall):
 		return fmt.Sprintf("%s, due in %s.", title, when.Length(left))
 	case j.rule.Span > 0:
 		return fmt.Sprintf("%s, due in %s (%s).", title, when.Length(left), date(due, now.Wall, "en"))

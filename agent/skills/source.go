@@ -16,7 +16,6 @@ import (
 
 	"example.com/peep/internal/layer"
 	"example.com/peep/internal/safefile"
-	"example.com/peep/internal/textfile"
 )
 
 const (
@@ -77,11 +76,7 @@ func inspect(dir string) (document, error) {
 		return document{}, err
 	}
 	defer root.Close()
-	name, _, err := layer.Find(root.FS(), "SKILL.md")
-	if err != nil {
-		return document{}, err
-	}
-	text, err := textfile.Read(root.FS(), name, maxFile)
+	_, text, err := layer.Read(root.FS(), "SKILL.md", maxFile)
 	if err != nil {
 		return document{}, err
 	}

@@ -3,7 +3,6 @@ package slash
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,7 +20,7 @@ func (p *plugin) tape(_ context.Context, t *agent.Turn, words string) (_ string,
 	entries = entries[max(0, len(entries)-shown):]
 	if words != "" {
 		if level := t.Message.Level; level < agent.Owner && !tool.Permitted(p.host, level, "search_memory") {
-			return "", errors.New("the lists under trust in peep.yaml forbid search_memory, and so this search")
+			return "", fmt.Errorf("%w, and so this search", tool.Forbidden("search_memory"))
 		}
 		entries, err = p.host.Tape().Search(words, shown)
 	}

@@ -4,9 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"strings"
 
 	"example.com/peep/agent"
+	"example.com/peep/internal/brief"
 	"example.com/peep/tape"
 )
 
@@ -57,7 +57,7 @@ func (t *task) origin(which part) string { return fmt.Sprintf("%s/%d%s", name, t
 
 func (t *task) key() string { return fmt.Sprintf("%s%08d", openKey, t.Number) }
 
-func (t *task) title() string { return clip(strings.Join(strings.Fields(t.Goal), " "), 60) }
+func (t *task) title() string { return clip(brief.Line(t.Goal), 60) }
 
 func (t *task) String() string {
 	if t.Phase == usingTool {

@@ -8,7 +8,6 @@ package trust
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -50,7 +49,7 @@ func (p *plugin) BeforeTool(_ context.Context, t *agent.Turn, call *agent.Call) 
 	approved := p.approved.Get(t)
 	switch {
 	case !p.config.permits(t.Message.Level, call.Name):
-		return fmt.Errorf("the lists under trust in peep.yaml forbid %s", call.Name)
+		return tool.Forbidden(call.Name)
 	case p.asks.Get(t) != nil:
 		return errors.New("an earlier call waits for a yes: make this one again afterwards")
 	case call.Risk == "":

@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"example.com/peep/agent"
+	"example.com/peep/internal/textfile"
 	"example.com/peep/internal/tokens"
 )
 
@@ -60,6 +61,14 @@ func Find(folder fs.FS, name string) (string, fs.FileInfo, error) {
 		err = fmt.Errorf("%s is not a regular file", name)
 	}
 	return name, info, err
+}
+
+// Read is [Find] and then [textfile.Read]. It also gives the name that was found.
+func Read(folder fs.FS, name string, limit int) (found, text string, err error) {
+	if found, _, err = Find(folder, name); err == nil {
+		text, err = textfile.Read(folder, found, limit)
+	}
+	return found, text, err
 }
 
 // Report sets a part's line in the health list: failed if it has faults, and

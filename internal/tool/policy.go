@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"errors"
 	"path"
 	"strings"
 
@@ -23,4 +24,9 @@ func Permitted(host *agent.Host, level agent.Level, tool string) bool {
 func Matches(pattern, name string) bool {
 	ok, _ := path.Match(strings.ToLower(pattern), strings.ToLower(name))
 	return ok
+}
+
+// Forbidden is the error for a tool that is not [Permitted].
+func Forbidden(tool string) error {
+	return errors.New("the lists under trust in peep.yaml forbid " + tool)
 }

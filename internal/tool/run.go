@@ -3,6 +3,7 @@ package tool
 import (
 	"context"
 	"crypto/rand"
+	"encoding/json"
 
 	"example.com/peep/agent"
 	"example.com/peep/tape"
@@ -10,6 +11,12 @@ import (
 
 // NewID makes a call's id, in the one form that every provider takes.
 func NewID() string { return rand.Text()[:9] }
+
+// NewCall makes a call of peep's own. Its arguments are texts, numbers and lists of those.
+func NewCall(name string, args map[string]any) agent.Call {
+	encoded, _ := json.Marshal(args) // those always have a JSON form
+	return agent.Call{ID: NewID(), Name: name, Args: string(encoded)}
+}
 
 // Run stores calls before any of them acts, then runs them in order. Each gets
 // a result even if the commit fails, which cancels them all.

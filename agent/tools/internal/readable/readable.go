@@ -10,6 +10,8 @@ import (
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"example.com/peep/internal/brief"
 )
 
 const (
@@ -70,7 +72,7 @@ type reader struct {
 func (r *reader) take(t html.Token) {
 	if r.skipped.open() {
 		if r.skipped.tag == "title" && t.Type == html.TextToken && r.title == "" {
-			r.title = strings.Join(strings.Fields(t.Data), " ")
+			r.title = brief.Line(t.Data)
 		}
 		r.skipped.ends(t)
 		return
