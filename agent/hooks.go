@@ -135,12 +135,12 @@ type (
 
 // terms are a hook's time limit, and whether turns go on without it once it is known to be broken.
 func terms(hook any, t *Turn, p Plugin) (limit time.Duration, spared bool) {
-	var guards bool
+	limit, guards := contain.Short, false
 	switch p.(type) {
 	case Admitter, ModelGuard, ToolGuard, ToolFilter:
-		guards = true // for which it may count on its state, or on taking the turn
+		guards = true // and a guard may count on its own state, or on taking the turn
 	}
-	switch limit = contain.Short; hook.(type) {
+	switch hook.(type) {
 	case *PromptBuilder, *Renderer:
 		spared = true
 	case *SessionResolver, *StateLoader:

@@ -15,7 +15,7 @@ import (
 	"example.com/peep/internal/control"
 )
 
-var version string // set by the linker, but for `go install`
+var version string // set by the linker; `go install` leaves it empty
 
 func thisVersion() string {
 	if version != "" {

@@ -32,7 +32,8 @@ func (a *app) askCommand() *cobra.Command {
 	images := cmd.Flags().StringArray("image", nil, "a picture `file` to send with it; may be repeated")
 	cmd.Flags().BoolVar(&q.Wait, "wait", false, "if the conversation is busy, wait and do not steer it")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		if q.Text = strings.Join(args, " "); len(args) == 0 {
+		q.Text = strings.Join(args, " ")
+		if len(args) == 0 {
 			return errors.New(`there is nothing to ask: try peep ask "What time is it?"`)
 		}
 		if q.Images, err = readImages(*images); err != nil {

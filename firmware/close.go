@@ -17,9 +17,8 @@ const (
 )
 
 // Close closes the plugins that are an [io.Closer], and lets go of the tape.
-// Unless the device has stopped, it first waits for
-// the other processes that are using it.
-// A second call waits for the first, and gives its result.
+// Unless the device has stopped, it first waits for the other processes that
+// are using it. A second call waits for the first, and gives its result.
 func (d *Device) Close() error {
 	d.closing.Do(func() { d.closed = d.close() })
 	return d.closed
@@ -35,7 +34,8 @@ func (d *Device) close() (err error) {
 		var ward contain.Ward
 		for _, p := range slices.Backward(d.opts.Plugins) {
 			if closer, ok := p.(io.Closer); ok {
-				err = errors.Join(err, ward.Watch(context.Background()).Call(contain.Site{Plugin: p.Name(), Hook: "Close"}, closeTimeout, closer.Close))
+				at := contain.Site{Plugin: p.Name(), Hook: "Close"}
+				err = errors.Join(err, ward.Watch(context.Background()).Call(at, closeTimeout, closer.Close))
 			}
 		}
 	}

@@ -44,7 +44,8 @@ func (n *notices) Setup(host *agent.Host) error {
 }
 
 func (n *notices) report(part string, c agent.Condition, detail string) {
-	if n.health[part] = (agent.Health{Part: part, Condition: c, Detail: detail}); n.host != nil {
+	n.health[part] = (agent.Health{Part: part, Condition: c, Detail: detail})
+	if n.host != nil {
 		n.host.Report(part, c, detail)
 	}
 }
@@ -52,7 +53,8 @@ func (n *notices) report(part string, c agent.Condition, detail string) {
 func (n *notices) raise(part, detail string, words phrase.Phrase) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if n.report(part, agent.Failed, detail); n.pending[part] == nil {
+	n.report(part, agent.Failed, detail)
+	if n.pending[part] == nil {
 		n.pending[part] = &notice{words, map[tape.Session]bool{}}
 	}
 }

@@ -71,7 +71,8 @@ func (w *watchdog) AfterModel(context.Context, *agent.Turn, agent.Response, erro
 
 // probe finds a kernel whose events no longer flow, and a hook that was given up on and has not come back.
 func (w *watchdog) probe(ctx context.Context, host *agent.Host) {
-	kernel, hooks, ticks := w.Pulse("kernel", partPatience), w.Pulse("a plugin's hook", turnPatience), time.Tick(w.every)
+	kernel, hooks := w.Pulse("kernel", partPatience), w.Pulse("a plugin's hook", turnPatience)
+	ticks := time.Tick(w.every)
 	ward, _ := agent.Lookup[*contain.Ward](host)
 	hooks.Begin()
 	defer hooks.End()
@@ -81,8 +82,9 @@ func (w *watchdog) probe(ctx context.Context, host *agent.Host) {
 			return
 		case <-ticks:
 			kernel.Begin()
-			host.Status()
-			if kernel.End(); !ward.Stuck() {
+			host.Status() // takes the lock that every event passes
+			kernel.End()
+			if !ward.Stuck() {
 				hooks.Beat()
 			}
 		}

@@ -60,7 +60,8 @@ func (x *eraser) mark(e Entry) (goes bool) {
 			!bytes.Equal(x.text.CutJSON(e.Data), e.Data) || !bytes.Equal(x.text.CutJSON(e.Opaque), e.Opaque)
 	}
 	if goes && e.Turn+e.Call != "" && !x.turns[turn] {
-		x.turns[turn], x.torn = true, x.torn || x.latest[e.Session] == turn
+		x.turns[turn] = true
+		x.torn = x.torn || x.latest[e.Session] == turn
 	}
 	return goes
 }

@@ -148,7 +148,8 @@ func (f *File) claim(file *os.File) error {
 	if !os.SameFile(locked, named) { // its holder replaced it, and only then let go
 		return ErrBusy
 	}
-	_, _ = os.Remove(f.draft()), os.Remove(f.archiveDraft()) // as a rule there are none
+	_ = os.Remove(f.draft()) // as a rule there is none
+	_ = os.Remove(f.archiveDraft())
 	return nil
 }
 

@@ -80,7 +80,8 @@ func (h *held) records(space, prefix string, found []Record) []Record {
 		if r.Space != space || !strings.HasPrefix(r.Key, prefix) {
 			continue
 		}
-		if found = slices.DeleteFunc(found, func(old Record) bool { return old.Key == r.Key }); r.Value != nil {
+		found = slices.DeleteFunc(found, func(old Record) bool { return old.Key == r.Key })
+		if r.Value != nil {
 			found = append(found, Record{space, r.Key, slices.Clone(r.Value)})
 		}
 	}

@@ -106,7 +106,8 @@ func position(r io.Reader) (io.ReadSeeker, int64, error) {
 	return file, at, err
 }
 
-// fingerprint tells entries apart by all but their IDs, which differ between tapes. It is odd.
+// fingerprint tells entries apart by all but their IDs, which differ between tapes.
+// Its lowest bit is set, for [bag.take] to clear.
 func fingerprint(encoded []byte) uint64 {
 	sum := sha256.Sum256(encoded)
 	return binary.BigEndian.Uint64(sum[:]) | 1

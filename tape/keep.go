@@ -68,9 +68,10 @@ func (f *File) connect() error {
 	defer f.swapping.Unlock()
 	_ = f.close() // it was open for reading at most
 	tape, err := os.Stat(f.path)
-	if _, noSnapshot := os.Stat(f.snapshot()); noSnapshot == nil && errors.Is(err, os.ErrNotExist) {
+	_, snapshotErr := os.Stat(f.snapshot())
+	if hasSnapshot := snapshotErr == nil; hasSnapshot && errors.Is(err, os.ErrNotExist) {
 		_ = f.dropCopies(f.snapshot()) // whoever took the tape away wants a new one
-	} else if noSnapshot == nil && err == nil && tape.Size() == 0 {
+	} else if hasSnapshot && err == nil && tape.Size() == 0 {
 		return f.damaged("it is empty")
 	}
 	if err = f.open(false); isFault(err) && !isDamage(err) {
@@ -173,7 +174,8 @@ func (f *File) revive() (err error) {
 func (f *File) Tend(ctx context.Context) {
 	for retry := time.Second; ctx.Err() == nil; {
 		wait, due := f.snapshotDue()
-		if wait = max(wait, f.care.Settle); f.holding() != nil {
+		wait = max(wait, f.care.Settle)
+		if f.holding() != nil {
 			wait, due, retry = retry, true, min(2*retry, time.Minute)
 		} else {
 			retry = time.Second

@@ -30,7 +30,8 @@ func (f *File) Limit(ctx context.Context, limit int64, report func(error)) {
 	for ctx.Err() == nil {
 		committed, retry := f.committed, (<-chan time.Time)(nil)
 		if size, err := f.size(); err == nil && size > limit {
-			if err = f.shrink(ctx, limit); ctx.Err() == nil {
+			err = f.shrink(ctx, limit)
+			if ctx.Err() == nil {
 				report(err)
 			}
 			if err != nil {
@@ -63,7 +64,8 @@ func (f *File) shrink(ctx context.Context, limit int64) error {
 			if err != nil || !plan.takes(e) {
 				return false
 			}
-			if last, err = e, a.out.Encode(e); first.ID == 0 {
+			last, err = e, a.out.Encode(e)
+			if first.ID == 0 {
 				first = e
 			}
 			return true
@@ -138,7 +140,8 @@ func (f *File) planMove(ctx context.Context, limit int64) (*move, error) {
 				}
 				m.context[e.Session] = w
 			}
-			if total += weigh(e); e.ID < w.from && e.ID != w.anchor {
+			total += weigh(e)
+			if e.ID < w.from && e.ID != w.anchor {
 				past += weigh(e)
 			}
 		}

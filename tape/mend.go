@@ -34,7 +34,7 @@ func (f *File) mend() (outcome string, err error) {
 			return "", err
 		}
 		need = max(need, info.Size())
-		found.files = append(found.files, remnant{file, pages.Open(file, info.Size())})
+		found = append(found, remnant{file, pages.Open(file, info.Size())})
 	}
 	var entries, older int
 	err = f.replace(need, func(db *bolt.DB) error {
@@ -59,7 +59,7 @@ func (f *File) mend() (outcome string, err error) {
 }
 
 // remains are the damaged file and then its snapshot.
-type remains struct{ files []remnant }
+type remains []remnant
 
 type remnant struct {
 	file  *os.File
@@ -77,9 +77,10 @@ type spot struct {
 func (r remains) entries(put func(Batch) error, beat func()) (n int, err error) {
 	const lastID = 1 << 40 // one above this has a flipped bit
 	var spots []spot
-	for i, source := range r.files {
+	for i, source := range r {
 		source.pages.Scan(func(item pages.Item) {
-			if beat(); len(item.Key) == 8 && idOf(item.Key) < lastID && intact(item.Value) {
+			beat()
+			if len(item.Key) == 8 && idOf(item.Key) < lastID && intact(item.Value) {
 				spots = append(spots, spot{idOf(item.Key), item.At, int32(len(item.Value)), int32(i)})
 			}
 		})
@@ -89,7 +90,7 @@ func (r remains) entries(put func(Batch) error, beat func()) (n int, err error) 
 	var size int
 	for _, s := range slices.CompactFunc(spots, func(a, b spot) bool { return a.id == b.id }) {
 		value := make([]byte, s.size)
-		_, _ = r.files[s.file].file.ReadAt(value, s.at) // a fault fails the checksum
+		_, _ = r[s.file].file.ReadAt(value, s.at) // a fault fails the checksum
 		if e, err := decode(s.id.key(), value); err == nil && e.Validate() == nil {
 			page, size, n = append(page, e), size+len(value), n+1
 		}
@@ -109,7 +110,7 @@ func (r remains) records(put func(Batch) error) (older int, err error) {
 	done, partial := map[string]bool{}, map[string][]Record{}
 	var listed bool // a commit has named all its spaces, so one that it lacks is gone
 	var tried int
-	for i, source := range r.files {
+	for i, source := range r {
 		if i == 0 && len(source.pages.Roots) == 0 {
 			tried++
 		}

@@ -31,7 +31,8 @@ func turnBefore(s Store, e Entry) (begun []Entry, err error) {
 	for q := (Query{Session: e.Session, Before: e.ID, Newest: true, Limit: 8}); e.Turn != ""; q.Before = begun[0].ID {
 		page, err := s.Read(q)
 		own := slices.DeleteFunc(page, func(other Entry) bool { return other.Turn != e.Turn })
-		if begun = slices.Concat(own, begun); len(own) < q.Limit {
+		begun = slices.Concat(own, begun)
+		if len(own) < q.Limit {
 			return begun, err
 		}
 	}

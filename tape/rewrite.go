@@ -27,8 +27,8 @@ func (f *File) draft() string { return f.path + ".new" }
 // entries and the records. Until ready has run and the copy is renamed, the tape
 // is untouched. The caller holds f.rewriting.
 func (f *File) rewrite(ctx context.Context, need int64, edit func(*Batch) error, ready func() error) error {
-	unlock := func() {}
-	defer func() { unlock() }()
+	release := func() {}
+	defer func() { release() }()
 	return f.replace(need, func(db *bolt.DB) error {
 		put := func(b Batch) error {
 			if err := edit(&b); err != nil {
@@ -42,7 +42,7 @@ func (f *File) rewrite(ctx context.Context, need int64, edit func(*Batch) error,
 		}
 
 		f.writing.Lock()
-		unlock = f.writing.Unlock       // only once the copy is the tape
+		release = f.writing.Unlock      // only once the copy is the tape
 		if h := f.holding(); h != nil { // what waits in memory would escape the edit
 			return h.fault
 		}

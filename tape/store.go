@@ -165,7 +165,8 @@ func keys(tx *bolt.Tx, q Query) (picked [][]byte) {
 func (f *File) Records(space, prefix string) (found []Record, err error) {
 	h, err := f.read(func(tx *bolt.Tx) error {
 		bucket := tx.Bucket(recordsBucket).Bucket([]byte(space))
-		if found = nil; bucket == nil {
+		found = nil
+		if bucket == nil {
 			return nil
 		}
 		c := bucket.Cursor()

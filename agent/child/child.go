@@ -95,7 +95,8 @@ func (p *plugin) Admit(_ context.Context, msg *agent.Message) error {
 	if !p.fromChild(*msg) {
 		return nil
 	}
-	if msg.Level = agent.Guest; byHand(*msg) {
+	msg.Level = agent.Guest
+	if byHand(*msg) {
 		if words, _ := p.refusal(); words != "" { // unsaid, or a motion sensor would wake the child to say so
 			return errors.New("it is the child's quiet hours, or today's minutes are used")
 		}

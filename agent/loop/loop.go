@@ -62,7 +62,8 @@ func (p *plugin) RunModel(ctx context.Context, t *agent.Turn) error {
 
 // conclude sees to it that someone who waits is not met with silence.
 func (p *plugin) conclude(t *agent.Turn) error {
-	if t.Record(); t.Reply != "" || t.Message.Background {
+	t.Record()
+	if t.Reply != "" || t.Message.Background {
 		return nil
 	}
 	if entries := t.Entries(); entries[len(entries)-1].Kind != tape.ToolResult || entries[len(entries)-1].Failed {

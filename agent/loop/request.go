@@ -48,7 +48,8 @@ func askOnce(ctx context.Context, t *agent.Turn) ([]agent.Call, error) {
 		return nil, err
 	}
 	text.Flush()
-	if written.flush(); len(resp.Calls) == 0 {
+	written.flush()
+	if len(resp.Calls) == 0 {
 		return written.calls, nil
 	}
 	return resp.Calls, nil

@@ -33,7 +33,8 @@ type sieve struct {
 
 func (s *sieve) write(delta string) {
 	long := len(s.held) >= glance
-	if s.held += delta; !long || strings.ContainsAny(delta, "}]") { // nothing else can end a long value
+	s.held += delta
+	if !long || strings.ContainsAny(delta, "}]") { // nothing else can end a long value
 		s.sift(false)
 	}
 }
@@ -70,7 +71,8 @@ func (s *sieve) take(last bool) (settled bool) {
 	}
 	start := len(s.held) - len(c.body)
 	calls, length := c.calls()
-	if len(calls) == 0 || !c.tagged && !s.offered(calls[0].Name) && (!s.spoken || !callStart.MatchString(c.body)) {
+	isCall := len(calls) > 0 && (c.tagged || s.offered(calls[0].Name) || s.spoken && callStart.MatchString(c.body))
+	if !isCall {
 		s.release(max(1, start+len(c.value)))
 		return true
 	}

@@ -181,7 +181,8 @@ func (e *endpoint) readStream(body io.Reader, id []byte) (message, error) {
 			continue
 		}
 		m, ok := parse(data)
-		if data = nil; ok && m.Method != "" {
+		data = nil
+		if ok && m.Method != "" {
 			e.hear(m)
 		} else if ok && id != nil && bytes.Equal(m.ID, id) {
 			return m, nil

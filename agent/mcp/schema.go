@@ -15,7 +15,8 @@ type members = map[string]json.RawMessage
 // parameters passes a schema on, less that for which a provider would refuse the whole request.
 func parameters(raw json.RawMessage) (json.RawMessage, error) {
 	var schema members
-	if raw != nil && json.Unmarshal(raw, &schema) != nil || schema["type"] != nil && string(schema["type"]) != `"object"` {
+	unreadable := raw != nil && json.Unmarshal(raw, &schema) != nil
+	if kind := schema["type"]; unreadable || kind != nil && string(kind) != `"object"` {
 		return nil, errors.New("its schema is not that of an object")
 	}
 	whole := members{"type": encode("object"), "properties": encode(object{})}
@@ -30,7 +31,8 @@ func parameters(raw json.RawMessage) (json.RawMessage, error) {
 	}
 	var tree any
 	decoder := json.NewDecoder(bytes.NewReader(raw))
-	if decoder.UseNumber(); decoder.Decode(&tree) == nil && giveItems(tree) {
+	decoder.UseNumber()
+	if decoder.Decode(&tree) == nil && giveItems(tree) {
 		raw = encode(tree) // only then, since it loses the order of the properties
 	}
 	return raw, nil

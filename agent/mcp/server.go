@@ -104,7 +104,8 @@ func (s *server) start() *run {
 		defer cancel()
 		defer close(r.ended)
 		err := contain.Call(s.part, func() error { return s.serve(ctx, ready) })
-		if s.publish(nil); ctx.Err() != nil {
+		s.publish(nil)
+		if ctx.Err() != nil {
 			return
 		}
 		r.err = errors.New(s.tidy(err.Error()))

@@ -107,7 +107,8 @@ func (c *child) read(stdout io.Reader, hear func(message)) error {
 			}
 			continue
 		}
-		if junk = 0; m.Method != "" {
+		junk = 0
+		if m.Method != "" {
 			hear(m)
 		} else if answer, ok := c.waiting.LoadAndDelete(string(m.ID)); ok {
 			answer.(chan message) <- m
@@ -139,7 +140,8 @@ func (c *child) send(ctx context.Context, m message) (message, error) {
 		defer c.waiting.Delete(string(m.ID))
 	}
 	line := append(encode(m), '\n')
-	for input := c.input; input != nil || m.isRequest(); {
+	input := c.input // nil once the line is written
+	for input != nil || m.isRequest() {
 		select {
 		case input <- line:
 			input = nil

@@ -50,7 +50,8 @@ func (c *client) list(wanted func(name string) bool) (found []listing, _ error) 
 		if size > maxMessage {
 			break
 		}
-		if params["cursor"] = page.NextCursor; page.NextCursor == "" {
+		params["cursor"] = page.NextCursor
+		if page.NextCursor == "" {
 			order.By(found, func(a, b listing) int { return cmp.Compare(a.Name, b.Name) })
 			return slices.CompactFunc(found, func(a, b listing) bool { return a.Name == b.Name }), nil
 		}

@@ -96,7 +96,8 @@ func (n *notes) commit(e *edit, entries []tape.Entry) error {
 	if err != nil {
 		return err
 	}
-	if e.Number = 1; len(log) > 0 {
+	e.Number = 1
+	if len(log) > 0 {
 		e.Number += log[len(log)-1].Number
 	}
 	value, err := json.Marshal(e)

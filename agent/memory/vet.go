@@ -31,14 +31,15 @@ func (p *plugin) vet(answer string, listed []change, said []tape.Entry) []change
 		}
 		switch old := factOf(note.Old); {
 		case verb == "DROP":
-			if wishes++; note.Old != "" && droppable(note, listed, drops, said) {
+			wishes++
+			if note.Old != "" && droppable(note, listed, drops, said) {
 				drops = append(drops, note)
 			}
-		case slices.ContainsFunc(listed, func(c change) bool { return sameFact(c.Old, fact) }):
+		case slices.ContainsFunc(listed, func(c change) bool { return sameFact(c.Old, fact) }): // noted already
 		case share(old, fact) >= related && borneOut(fact, said, old):
 			note.New = p.line(fact)
 			changes = append(changes, note)
-		case !borneOut(fact, said, ""):
+		case !borneOut(fact, said, ""): // invented
 		case verb == "USER" || note.File == userFile:
 			changes = append(changes, change{File: userFile, New: p.line(fact)})
 		default:
@@ -54,9 +55,11 @@ func (p *plugin) vet(answer string, listed []change, said []tape.Entry) []change
 // droppable reports whether the talk touched on a note, or one that stays says the same.
 func droppable(note change, listed, dropped []change, said []tape.Entry) bool {
 	fact := factOf(note.Old)
-	return slices.ContainsFunc(said, func(e tape.Entry) bool {
+	touches := func(e tape.Entry) bool {
 		return share(fact, e.Text) >= 0.5 && !question.MatchString(e.Text) && !sameFact(fact, e.Text)
-	}) || slices.ContainsFunc(listed, func(other change) bool {
+	}
+	covers := func(other change) bool {
 		return other != note && !slices.Contains(dropped, other) && share(fact, other.Old) == 1
-	})
+	}
+	return slices.ContainsFunc(said, touches) || slices.ContainsFunc(listed, covers)
 }

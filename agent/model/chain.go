@@ -64,7 +64,8 @@ func (p *plugin) fallThrough(ctx context.Context, req agent.Request, say func(st
 		if r.Refusal.OfRequest() && len(queue) == 0 {
 			err = remote.Rejected{Err: err}
 		}
-		if failures = both(failures, err); r.Text != "" {
+		failures = both(failures, err)
+		if r.Text != "" {
 			return r.Response, s, failures // what was said cannot be taken back
 		}
 		if slow == nil && len(queue) > 0 && (is[remote.Impatience](err) || r.Refusal.Loading()) {
@@ -93,7 +94,7 @@ func (p *plugin) insist(ctx context.Context, s *server, req agent.Request, say f
 	var waited time.Duration
 	for retries, backOff := p.config.Retries, firstPause; ; {
 		r, err := s.ask(ctx, req, say, patience)
-		if err == nil || r.Text != "" || !is[*remote.Error](err) || is[remote.Silence](err) || !r.Refusal.Passing() || r.Refusal.Overflow() {
+		if !worthRetrying(r, err) {
 			return r, err
 		}
 		pause, limit := max(backOff, r.Refusal.Wait), longestWait
@@ -114,10 +115,16 @@ func (p *plugin) insist(ctx context.Context, s *server, req agent.Request, say f
 	}
 }
 
+// worthRetrying reports whether a server failed before its first word, in a way that may pass.
+func worthRetrying(r wire.Result, err error) bool {
+	return r.Text == "" && is[*remote.Error](err) && !is[remote.Silence](err) && r.Refusal.Passing() && !r.Refusal.Overflow()
+}
+
 // failed rests a server, unless it minded only this request.
 func (s *server) failed(err error, r wire.Refusal) {
 	s.learn(func(st *state) {
-		if st.failure = err; r.OfServer() {
+		st.failure = err
+		if r.OfServer() {
 			st.down = spell{s.now(), max(firstRest<<min(st.strikes, doublings), r.Wait)}
 			st.strikes++
 			st.sized = spell{} // it may come back with another size

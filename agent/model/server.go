@@ -125,7 +125,8 @@ func (s *server) ask(ctx context.Context, req agent.Request, say func(string), p
 			d.Model, again, listed = name, name != d.Model, true
 		}
 		s.learn(func(st *state) {
-			if st.dialect = d; again {
+			st.dialect = d
+			if again {
 				st.lessons = spell{s.now(), lessonsLast}
 			}
 		})
@@ -151,7 +152,8 @@ func (s *server) stream(ctx context.Context, d wire.Dialect, req agent.Request, 
 	said := false
 	words := tags.Filter{Text: func(string) { said = true }, Mood: func(string) {}}
 	pass := func(text string) {
-		if held.WriteString(text); !said {
+		held.WriteString(text)
+		if !said {
 			words.Write(text)
 		}
 		if said && held.Len() > 0 {
@@ -163,7 +165,8 @@ func (s *server) stream(ctx context.Context, d wire.Dialect, req agent.Request, 
 	d.Unnamed = s.guessed && d.Model == s.given.Model
 	d.Unopened = s.state().unopened.holds(req)
 	r, err := d.Ask(ctx, s.Server, req, wire.Listener{Say: pass, Alive: func(grew bool) {
-		if alive(); grew && !said {
+		alive()
+		if grew && !said {
 			standby.Reset(patience)
 		}
 	}})

@@ -42,7 +42,8 @@ type address struct {
 // addresses lists the chain, with what each leaves out filled in.
 func (s settings) addresses() []address {
 	main := s.withEnvironment()
-	if main.section = "model"; main.URL == "" {
+	main.section = "model"
+	if main.URL == "" {
 		return nil
 	}
 	list := []address{main}

@@ -40,7 +40,8 @@ func (s *server) measure(ctx context.Context) {
 	defer cancel()
 	size := st.dialect.Size(ctx, s.Server)
 	s.learn(func(st *state) {
-		if st.sized = (spell{s.now(), sizeLasts}); size >= smallest && size != st.size {
+		st.sized = (spell{s.now(), sizeLasts})
+		if size >= smallest && size != st.size {
 			st.size, st.unsaved = size, true
 		}
 	})
@@ -58,10 +59,12 @@ func (s *server) overflowed(size int) {
 // errs high, but not by half.
 func (s *server) checkCut(req agent.Request, read int) {
 	s.learn(func(st *state) {
-		if st.cut = nil; st.dialect.Provider != wire.Ollama {
+		st.cut = nil
+		if st.dialect.Provider != wire.Ollama {
 			return
 		}
-		if req.Images = nil; st.dialect.NoTools {
+		req.Images = nil
+		if st.dialect.NoTools {
 			req.Tools = nil
 		}
 		if sent := tokens.Request(req); sent > max(ollamaLeast, st.size, 2*read) {
@@ -99,7 +102,8 @@ func (p *plugin) saveSizes(t *agent.Turn) (err error) {
 	for _, s := range p.chain() {
 		s.learn(func(st *state) {
 			if st.unsaved {
-				st.unsaved, err = false, errors.Join(err, p.host.Stage(t, sizeKey+s.id(), st.size))
+				st.unsaved = false
+				err = errors.Join(err, p.host.Stage(t, sizeKey+s.id(), st.size))
 			}
 		})
 	}

@@ -46,7 +46,8 @@ func (p *plugin) saveUnopened(t *agent.Turn) (err error) {
 	for _, s := range p.chain() {
 		s.learn(func(st *state) {
 			if st.unopened != st.savedUnopened {
-				st.savedUnopened, err = st.unopened, errors.Join(err, p.host.Stage(t, unopenedKey+s.id(), st.unopened))
+				st.savedUnopened = st.unopened
+				err = errors.Join(err, p.host.Stage(t, unopenedKey+s.id(), st.unopened))
 			}
 		})
 	}

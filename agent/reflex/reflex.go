@@ -47,7 +47,8 @@ func (*plugin) Name() string  { return name }
 func (p *plugin) Config() any { return &p.config }
 
 func (p *plugin) Setup(host *agent.Host) error {
-	if p.host, p.house, p.shelf.host = host, home.Of(host), host; !p.config.Enabled {
+	p.host, p.house, p.shelf.host = host, home.Of(host), host
+	if !p.config.Enabled {
 		return nil
 	}
 	agent.Provide[tool.Stop](host, func(text string) bool {

@@ -31,42 +31,55 @@ func (a *act) findJobs(ctx context.Context) (err error) {
 	if kind != "timer" && kind != "alarm" || verb == "start" || verb == "set" {
 		return nil
 	}
-	if _, _, _, timed := a.timeOfDay(); verb == "cancel" && !timed && a.Started == 0 && a.Slots["label"]+a.Slots["room"]+a.Slots["scope"] == "" && a.justRang(kind) {
+	specific := a.timed() || a.Started != 0 || a.Slots["label"]+a.Slots["room"]+a.Slots["scope"] != ""
+	if verb == "cancel" && !specific && a.justRang(kind) {
 		a.Intent.Name = "dismiss" // it is that one that is meant, and not the next
 		return nil
-	} else if a.Slots["ask"] == "ringing" { // a burglar's, perhaps
+	}
+	if a.Slots["ask"] == "ringing" { // a burglar's, perhaps
 		return agent.ErrPass
 	}
 	if a.jobs, err = a.allJobs(ctx, kind); err != nil {
 		return err
 	}
-	narrow := func(must bool, pass func(jobs.Row) bool) {
-		if must || slices.ContainsFunc(a.jobs, pass) {
-			a.jobs = slices.DeleteFunc(a.jobs, func(j jobs.Row) bool { return !pass(j) })
-		}
-	}
 	if label := cmp.Or(a.Slots["label"], a.Slots["room"]); label != "" {
-		narrow(!strings.EqualFold(a.Slots["room"], a.host.Device.Room) || a.Slots["room"] == "", func(j jobs.Row) bool { return a.heard.Mentions(j.Text, label) })
-		narrow(false, func(j jobs.Row) bool { return strings.EqualFold(j.Text, label) })
+		mentions := func(j jobs.Row) bool { return a.heard.Mentions(j.Text, label) }
+		if room := a.Slots["room"]; room != "" && strings.EqualFold(room, a.host.Device.Room) {
+			a.prefer(mentions) // in the kitchen, any timer is "the kitchen timer"
+		} else {
+			a.require(mentions)
+		}
+		a.prefer(func(j jobs.Row) bool { return strings.EqualFold(j.Text, label) })
 		if len(a.jobs) == 0 { // "the sprinkler timer" may be no timer of peep's
 			return agent.ErrPass
 		}
 	}
 	if a.Started > 0 {
-		narrow(true, func(j jobs.Row) bool { return seconds(j.Length) == a.Started })
+		a.require(func(j jobs.Row) bool { return seconds(j.Length) == a.Started })
 	}
-	if hour, minute, sure, ok := a.timeOfDay(); ok {
-		narrow(true, func(j jobs.Row) bool {
-			return j.Due.Minute() == minute && (j.Due.Hour() == hour || !sure && j.Due.Hour()%12 == hour%12)
-		})
+	if a.timed() {
+		said := a.timeOfDay()
+		a.require(func(j jobs.Row) bool { return said.matches(j.Due) })
 	}
 	if a.Slots["both"] != "" && len(a.jobs) > 2 {
 		return agent.ErrPass
 	}
 	if verb == "pause" || verb == "resume" {
-		narrow(false, func(j jobs.Row) bool { return j.Paused == (verb == "resume") })
+		a.prefer(func(j jobs.Row) bool { return j.Paused == (verb == "resume") })
 	}
 	return nil
+}
+
+// require keeps only the jobs that pass.
+func (a *act) require(pass func(jobs.Row) bool) {
+	a.jobs = slices.DeleteFunc(a.jobs, func(j jobs.Row) bool { return !pass(j) })
+}
+
+// prefer is require, unless that would leave none.
+func (a *act) prefer(pass func(jobs.Row) bool) {
+	if slices.ContainsFunc(a.jobs, pass) {
+		a.require(pass)
+	}
 }
 
 // justRang reports whether the turn before this one was a timer or alarm going off, or one rings in the room.
@@ -130,7 +143,8 @@ func (a *act) timer(ctx context.Context) (text string, _ error) {
 		case verb == "status" && j.Paused:
 			about = "timer_paused"
 		}
-		if text = a.then(text, a.say(about, "name", j.Text, "length", length, "left", a.length(left))); call != nil && verb != "status" {
+		text = a.then(text, a.say(about, "name", j.Text, "length", length, "left", a.length(left)))
+		if call != nil && verb != "status" {
 			calls = append(calls, call)
 		}
 	}
@@ -146,40 +160,58 @@ func (a *act) later(ctx context.Context) (string, error) {
 		a.call(ctx, "schedule", args{"action": "set", "when": "in " + when.Length(a.Length), "text": a.Slots["command"], "task": true})
 }
 
-// timeOfDay is the time that was said. It is not sure of one without am or pm.
-func (a *act) timeOfDay() (hour, minute int, sure, ok bool) {
-	hour, minute = int(a.Number("hour")), int(a.Number("minute"))
-	if clock := int(a.Number("clock")); a.Slots["clock"] != "" {
+// clockTime is a time of day as it was said.
+type clockTime struct {
+	hour, minute int
+	sure         bool // of its half of the day
+}
+
+func (c clockTime) matches(t time.Time) bool {
+	return t.Minute() == c.minute && (t.Hour() == c.hour || !c.sure && t.Hour()%12 == c.hour%12)
+}
+
+// timed reports whether a time of day was said.
+func (a *act) timed() bool { return a.Slots["hour"] != "" || a.Slots["clock"] != "" }
+
+func (a *act) timeOfDay() clockTime {
+	hour, minute := int(a.Number("hour")), int(a.Number("minute"))
+	if a.Slots["clock"] != "" {
+		clock := int(a.Number("clock"))
 		hour, minute = clock/100, clock%100
 	}
 	half := a.Slots["half"]
 	if half == "" && a.Slots["night"] != "" {
-		if half = "pm"; hour%12 < 6 { // "2 at night" is after midnight
+		half = "pm"
+		if hour%12 < 6 { // "2 at night" is after midnight
 			half = "am"
 		}
 	}
-	if sure = half != "" || hour == 0 || hour > 12 || strings.HasPrefix(a.Slots["clock"], "0"); half != "" && hour <= 12 {
-		if hour %= 12; half == "pm" {
+	sure := half != "" || hour == 0 || hour > 12 || strings.HasPrefix(a.Slots["clock"], "0")
+	if half != "" && hour <= 12 {
+		hour %= 12
+		if half == "pm" {
 			hour += 12
 		}
 	}
-	if a.Slots["before"] != "" {
+	if a.Slots["before"] != "" { // "quarter to"
 		hour, minute = hour+23, 60-minute
 	}
-	return hour % 24, minute, sure, a.Slots["hour"] != "" || a.Slots["clock"] != ""
+	return clockTime{hour % 24, minute, sure}
 }
 
 // alarmTime is for the schedule's tool. With no am or pm, 5 to 11 are in the
 // morning, and the rest when they next come. It is "" if the day is in doubt.
 func (a *act) alarmTime() string {
-	hour, minute, sure, ok := a.timeOfDay()
-	if !ok {
+	if !a.timed() {
 		return "in " + when.Length(a.Length)
 	}
-	now, day := a.host.Now(), a.Slots["day"]
-	if !sure && hour%12 < 5 {
-		at, past := hour%12*60+minute, now.Hour()*60+now.Minute()
-		if hour %= 12; day == "" && past >= at && past < at+12*60 || day == "today" || day != "" && hour == 0 {
+	said, now, day := a.timeOfDay(), a.host.Now(), a.Slots["day"]
+	hour, minute := said.hour, said.minute
+	if !said.sure && hour%12 < 5 {
+		hour %= 12
+		am, past := hour*60+minute, now.Hour()*60+now.Minute()
+		pmIsNext := past >= am && past < am+12*60
+		if day == "" && pmIsNext || day == "today" || day != "" && hour == 0 {
 			hour += 12
 		}
 	}
@@ -203,10 +235,10 @@ func (a *act) alarm(ctx context.Context) (string, error) {
 	for _, j := range a.jobs {
 		titles, calls = append(titles, a.title(j)), append(calls, args{"action": "cancel", "text": j.ID})
 	}
-	switch _, _, _, timed := a.timeOfDay(); {
+	switch {
 	case a.Intent.Name == "alarm_set":
 		return a.setAlarm(ctx)
-	case titles == nil && timed:
+	case titles == nil && a.timed():
 		return a.say("no_such_alarm"), nil
 	case titles == nil && a.Slots["scope"] == "" && a.Intent.Name == "alarm_cancel" && !a.house.Empty(): // a burglar's, perhaps
 		return "", agent.ErrPass

@@ -64,7 +64,8 @@ func (v voice) length(d time.Duration) string {
 	d = max(d.Round(time.Second), time.Second)
 	for i, unit := range []time.Duration{time.Hour, time.Minute, time.Second} {
 		reply, n := []string{"hours", "minutes", "seconds"}[i], int(d/unit)
-		if d %= unit; n == 1 {
+		d %= unit
+		if n == 1 {
 			reply = strings.TrimSuffix(reply, "s")
 		}
 		if n > 0 {

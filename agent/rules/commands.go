@@ -103,7 +103,8 @@ func (p *plugin) save(e edit, author agent.Message) (words string, _ error) {
 	if err != nil && !errors.Is(err, errUnkept) {
 		return "", err
 	}
-	if words = sentence(d.rule.Words(p.world(), author.Level)); e.Check {
+	words = sentence(d.rule.Words(p.world(), author.Level))
+	if e.Check {
 		return words, nil
 	}
 	return kept(d) + "\n" + words, nil

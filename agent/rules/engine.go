@@ -56,7 +56,8 @@ func (p *plugin) run(ctx context.Context) error {
 	var watchClock sync.Once
 	var due <-chan time.Time
 	look := func() {
-		if due = g.look(); len(g.runners) > 0 {
+		due = g.look()
+		if len(g.runners) > 0 {
 			watchClock.Do(func() {
 				g.work.Go(func() { _ = p.watchClock(ctx, p.wake) }) // the schedule reports the same fault
 			})
@@ -113,7 +114,8 @@ func (g *engine) look() (due <-chan time.Time) {
 			}
 		}
 	}
-	if g.report(held); next.IsZero() {
+	g.report(held)
+	if next.IsZero() {
 		return nil
 	}
 	return time.After(next.Sub(now))
@@ -186,12 +188,13 @@ func (g *engine) change(c home.Change) {
 			g.fire(w.runner, firing{trigger: w.Trigger, chain: chainOf(c.Cause), byHand: probe.Type == home.Event})
 		default:
 			h := &hold{watch: w, chain: chainOf(c.Cause)}
-			h.timer, w.hold = time.AfterFunc(w.For, func() {
+			h.timer = time.AfterFunc(w.For, func() {
 				select {
 				case g.held <- h:
 				case <-g.ctx.Done():
 				}
-			}), h
+			})
+			w.hold = h
 		}
 	}
 }
@@ -212,7 +215,7 @@ func (g *engine) expire(h *hold) {
 
 // fire never waits for the runner: one that is far behind loses the firing.
 func (g *engine) fire(r *runner, f firing) {
-	if f.timed.IsZero() && !r.rule.Allows(g.world(), g.host.Now()) {
+	if f.timed.IsZero() && !r.allowed() {
 		return
 	}
 	if loop := f.chain.loop(r.id); loop != nil {

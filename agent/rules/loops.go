@@ -67,7 +67,8 @@ func (p *plugin) stopLoop(ctx context.Context, last *entry, loop chain) {
 			s.PausedBy, s.Stopped = agent.Household, why
 			return id, &s, nil
 		})
-		if news = news || err == nil && id == last.id; err != nil && !errors.Is(err, errHandled) {
+		news = news || err == nil && id == last.id
+		if err != nil && !errors.Is(err, errHandled) {
 			p.host.Log.Error("a loop of rules was cut, but they could not be paused", "err", err)
 		}
 	}

@@ -97,7 +97,8 @@ func (r *runner) run(ctx context.Context) {
 	}
 	for ctx.Err() == nil {
 		f := r.next
-		if r.next = nil; f == nil {
+		r.next = nil
+		if f == nil {
 			r.keepWait(nil)
 			select {
 			case got := <-r.firings:
@@ -108,7 +109,7 @@ func (r *runner) run(ctx context.Context) {
 		}
 		if !f.timed.IsZero() {
 			r.save(timedKey, f.timed)
-			if !r.settle(ctx, ready) || !r.rule.Allows(r.plugin.world(), r.plugin.host.Now()) {
+			if !r.settle(ctx, ready) || !r.allowed() {
 				continue
 			}
 		}
@@ -117,10 +118,14 @@ func (r *runner) run(ctx context.Context) {
 	}
 }
 
+// allowed reports whether the rule's conditions hold now.
+func (r *runner) allowed() bool { return r.rule.Allows(r.plugin.world(), r.plugin.host.Now()) }
+
 // settle gives the bridges time to find the rule's devices, just after a start.
 func (r *runner) settle(ctx context.Context, until time.Time) bool {
 	w := r.plugin.world()
-	for time.Now().Before(until) && (r.rule.Missing(w) != nil || w.House.Empty() && slices.ContainsFunc(r.rule.Do, func(s rule.Step) bool { return s.Verb == rule.Set })) {
+	sets := slices.ContainsFunc(r.rule.Do, func(s rule.Step) bool { return s.Verb == rule.Set })
+	for time.Now().Before(until) && (r.rule.Missing(w) != nil || sets && w.House.Empty()) {
 		if !pause.For(ctx, 250*time.Millisecond) {
 			return false
 		}
@@ -146,7 +151,8 @@ func (r *runner) perform(ctx context.Context, f *firing, from int) {
 		if r.pay(f) {
 			err = r.take(ctx, f, i)
 		}
-		if fault = cmp.Or(fault, err); ctx.Err() == nil {
+		fault = cmp.Or(fault, err)
+		if ctx.Err() == nil {
 			r.plugin.setFault(r.entry, fault)
 		}
 		if errors.Is(err, errTooOften) || errors.Is(err, errNoYes) {
@@ -197,7 +203,7 @@ func await[T any](ctx context.Context, r *runner, c <-chan T) *T {
 		case v := <-c:
 			return &v
 		case f := <-r.firings:
-			if !f.timed.IsZero() && !r.rule.Allows(r.plugin.world(), r.plugin.host.Now()) {
+			if !f.timed.IsZero() && !r.allowed() {
 				continue
 			}
 			r.next = &f

@@ -152,7 +152,8 @@ func (r *runner) send(ctx context.Context, own agent.Message, to, text string) (
 		}
 	}
 	r.plugin.tell(ctx, r.Author, own.Origin, own.Text, text)
-	if to == "voice" && !slices.ContainsFunc(r.plugin.host.Status().Health, func(h agent.Health) bool { return h.Part == "speaker" && h.Condition != agent.Off }) {
+	isSpeaker := func(h agent.Health) bool { return h.Part == "speaker" && h.Condition != agent.Off }
+	if to == "voice" && !slices.ContainsFunc(r.plugin.host.Status().Health, isSpeaker) {
 		return nil // to have no speaker is no fault
 	}
 	return err

@@ -216,7 +216,8 @@ func (p *plugin) manage(action, query string, level agent.Level) (done string, _
 			return "", nil, err
 		}
 		s := e.stored
-		switch done = fmt.Sprintf("The rule %q is %sd.", e.name(), action); {
+		done = fmt.Sprintf("The rule %q is %sd.", e.name(), action)
+		switch {
 		case action == "delete":
 			return e.id, nil, mayChange(e, level)
 		case action == "pause":

@@ -60,10 +60,11 @@ func (p *plugin) start(ctx context.Context, work *sync.WaitGroup, j job, now mom
 		<-before
 		ticket, refused := p.host.Submit(turn, f.msg)
 		close(queued)
-		wait := func() (err error) {
-			if err = refused; err == nil {
-				_, err = ticket.Wait()
+		wait := func() error {
+			if refused != nil {
+				return refused
 			}
+			_, err := ticket.Wait()
 			return err
 		}
 		if j.Kind == task {
@@ -95,7 +96,8 @@ func (p *plugin) awaitRing(ctx context.Context, f *firing, wait func() error) {
 	if ctx.Err() == nil && f.take() {
 		p.ringNow(ctx, f)
 	}
-	if <-ended; f.ran && err != nil {
+	<-ended
+	if f.ran && err != nil {
 		p.ringNow(ctx, f)
 	}
 }

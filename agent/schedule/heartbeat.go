@@ -78,7 +78,8 @@ func (h *heartbeat) Setup(host *agent.Host) (err error) {
 func (h *heartbeat) Channels() ([]agent.Channel, error) {
 	return []agent.Channel{{Name: beatName, Run: func(ctx context.Context) error {
 		for wait := h.config.Every; pause.For(ctx, wait); {
-			if wait = h.config.Every; h.host.Status().Phase != agent.Idle || h.isQuiet() {
+			wait = h.config.Every
+			if h.host.Status().Phase != agent.Idle || h.isQuiet() {
 				wait = min(wait, time.Hour) // or a daily beat could fall in the quiet hours for ever
 				continue
 			}
@@ -145,7 +146,8 @@ func (h *heartbeat) history() (kept []tape.Entry, _ error) {
 	var asked tape.Entry
 	for i, e := range recent {
 		closing := i+1 == len(recent) || recent[i+1].Turn != e.Turn
-		if e.Aside = false; e.Role == tape.User {
+		e.Aside = false
+		if e.Role == tape.User {
 			asked = e
 		} else if e.Role == tape.Assistant && closing && !e.Failed && e.Turn == asked.Turn && news(e.Text) != "" {
 			kept = append(kept, asked, e)

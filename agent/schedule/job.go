@@ -42,6 +42,17 @@ func (j job) same(other job) bool {
 	return j.id == other.id && j.Text == other.Text && j.When == other.When && j.Paused == other.Paused && j.From.Wall.Equal(other.From.Wall)
 }
 
+// repeats reports whether a new job asks for what an old one will do.
+func (j job) repeats(old job, now moment) bool {
+	due, known := j.due(now)
+	if !known || old.Kind != j.Kind || old.Text != j.Text || old.rule.Every != j.rule.Every {
+		return false
+	}
+	oldDue, _ := old.due(now)
+	justAsked := old.When == j.When && now.Wall.Sub(old.From.Wall).Abs() < 2*time.Minute
+	return justAsked || oldDue.Sub(due).Abs() < 30*time.Second
+}
+
 // start is the job's From as the wall clock would now have it.
 func (j job) start(now moment) time.Time {
 	told, elapsed := j.From.Wall.In(now.Wall.Location()), j.rule.Span > 0

@@ -71,8 +71,7 @@ func (p *plugin) set(a agenda, call agent.Call, args scheduleArgs) (_ string, er
 			due.Format("2006-01-02 15:04"), a.now.Wall.Format("Monday 2006-01-02 15:04"))
 	}
 	for _, old := range a.jobs { // small models repeat a call
-		if at, _ := old.due(a.now); known && (at.Sub(due).Abs() < 30*time.Second || old.When == j.When && a.now.Wall.Sub(old.From.Wall).Abs() < 2*time.Minute) &&
-			old.Kind == j.Kind && old.Text == j.Text && old.rule.Every == j.rule.Every && old.Author.Session == call.From.Session {
+		if old.Author.Session == call.From.Session && j.repeats(old, a.now) {
 			return "Already set: " + old.describe(a.now), nil
 		}
 	}

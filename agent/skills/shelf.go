@@ -101,7 +101,8 @@ func (sh *shelf) scanGroup(group string, groupsLeft *int) (skills []skill, _ err
 			*groupsLeft--
 			below, _ = sh.scanGroup(s.folder, groupsLeft) // it then counts as empty
 		}
-		if skills = append(skills, below...); !empty || len(below) == 0 && group == "." {
+		skills = append(skills, below...)
+		if !empty || len(below) == 0 && group == "." {
 			skills = append(skills, s)
 		}
 	}
@@ -122,7 +123,8 @@ func (s *skill) load(files fs.FS, before skill) error {
 		s.document = before.document
 		return nil
 	}
-	if s.document, err = s.parse(files, name); !s.always {
+	s.document, err = s.parse(files, name)
+	if !s.always {
 		s.body = "" // most are never asked for
 	}
 	return err

@@ -121,7 +121,8 @@ func (c candidate) copyTo(dir string) error {
 	count, room := 0, int64(maxSize)
 	var folders []string
 	err = fs.WalkDir(root.FS(), ".", func(name string, e fs.DirEntry, err error) error {
-		switch count++; {
+		count++
+		switch {
 		case err != nil:
 			return err
 		case count > maxFiles:

@@ -50,7 +50,8 @@ func arguments(tool agent.Tool, text string) (string, error) {
 	_ = json.Unmarshal(tool.Parameters, &schema) // with none, every value is text
 	args := map[string]any{}
 	set := func(key, value string) {
-		if args[key] = value; schema.Properties[key].Type != "string" && json.Valid([]byte(value)) {
+		args[key] = value
+		if schema.Properties[key].Type != "string" && json.Valid([]byte(value)) {
 			args[key] = json.RawMessage(value)
 		}
 	}

@@ -85,7 +85,8 @@ func (p *plugin) Commands() []agent.Command {
 		p.mu.Lock()
 		busy := slices.ContainsFunc(p.visits, func(v *visit) bool { return v.session == msg.Session && v.ctx.Err() == nil })
 		p.mu.Unlock()
-		if msg.Text = "/stop"; busy {
+		msg.Text = "/stop"
+		if busy {
 			_, err = p.host.Ask(ctx, msg)
 		}
 		return nil, err

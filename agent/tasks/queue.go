@@ -106,7 +106,8 @@ func (p *plugin) watch(t *task, e agent.Event) {
 	case agent.Accepted:
 		t.Phase = thinking
 	case agent.ToolUse:
-		if t.Phase, t.tool = usingTool, e.Name; e.Done {
+		t.Phase, t.tool = usingTool, e.Name
+		if e.Done {
 			t.Phase = thinking
 		}
 	}
@@ -114,13 +115,15 @@ func (p *plugin) watch(t *task, e agent.Event) {
 
 // finish ends a task, gives its place to the next, and has it reported. The caller holds the lock.
 func (p *plugin) finish(t *task, how phase, result string) {
-	if t.Phase, t.Result = how, result; how != needsYes { // a question is whole, or the yes would be blind
+	t.Phase, t.Result = how, result
+	if how != needsYes { // a question is whole, or the yes would be blind
 		t.Result = clip(result, maxResult)
 	}
 	if err := p.host.Save(t.key(), t); err != nil {
 		p.host.Log.Error("a task's result cannot be stored", "task", t.Number, "err", err)
 	}
-	if p.advance(); p.life.Err() == nil {
+	p.advance()
+	if p.life.Err() == nil {
 		p.busy.Go(func() { p.report(t) })
 	}
 }

@@ -183,7 +183,8 @@ func (l *list) remove(items []string) (report string) {
 			absent = append(absent, item)
 		}
 	}
-	if report = sentence("Removed from "+l.name, removed); absent != nil {
+	report = sentence("Removed from "+l.name, removed)
+	if absent != nil {
 		report += " " + sentence("Not found", absent) + " " + l.String()
 	}
 	return brief.Line(report)

@@ -23,7 +23,9 @@ var (
 // LoadState drops the question when anything else is said, whoever then answers that.
 func (p *plugin) LoadState(_ context.Context, t *agent.Turn) error {
 	msg := t.Message
-	if _, answers := phrase.Verdict(msg.Text); answers || msg.Background || msg.Origin != "" || msg.Aside && !callsOff.MatchString(msg.Text) {
+	_, answers := phrase.Verdict(msg.Text)
+	unasked := msg.Background || msg.Origin != ""
+	if answers || unasked || msg.Aside && !callsOff.MatchString(msg.Text) {
 		return nil
 	}
 	var q question
@@ -78,7 +80,8 @@ func (p *plugin) command(yes bool) func(context.Context, *agent.Turn, string) (s
 				o, err := p.answer(ctx, t, q, yes)
 				return "", errors.Join(err, p.report(ctx, t, q, o), o.say(t, p.host.Device.Language))
 			}
-			if q.Direct = false; q.open(p.host.Now()) {
+			q.Direct = false
+			if q.open(p.host.Now()) {
 				others = append(others, fmt.Sprintf("%s asks: %s", q.From.Session, q.text(p.host.Device.Language)))
 			}
 		}

@@ -46,7 +46,8 @@ func (p *plugin) list(context.Context, struct{}) (any, error) {
 	rows, now := []row{}, p.host.Now()
 	for _, q := range all {
 		if q.open(now) {
-			rows = append(rows, row{q.Code, mayI.In(p.host.Device.Language, q.risk()), q.From.Session, int((patience - now.Sub(q.Asked)) / time.Second)})
+			left := patience - now.Sub(q.Asked)
+			rows = append(rows, row{q.Code, mayI.In(p.host.Device.Language, q.risk()), q.From.Session, int(left / time.Second)})
 		}
 	}
 	return rows, err

@@ -88,7 +88,8 @@ func (p *plugin) SaveState(_ context.Context, t *agent.Turn) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.turnDay()
-	if p.today.Usage = sum(p.today.Usage, own.Usage); t.Message.Background {
+	p.today.Usage = sum(p.today.Usage, own.Usage)
+	if t.Message.Background {
 		p.today.Background += own.In + own.Out
 	}
 	p.publish()

@@ -41,7 +41,8 @@ func readAgreesWithASlice(s *subject) {
 			e.ID = tape.ID(len(entries) + 1)
 			entries = append(entries, e)
 		}
-		if s.commit(batch...); step%50 == 25 {
+		s.commit(batch...)
+		if step%50 == 25 {
 			s.reopen()
 		}
 
@@ -70,13 +71,15 @@ func recordsAgreeWithAMap(s *subject) {
 		var batch tape.Batch
 		for range 3 {
 			r := tape.Record{Space: spaces[random.IntN(2)], Key: fmt.Sprint(random.IntN(30))}
-			if delete(values[r.Space], r.Key); random.IntN(3) > 0 {
+			delete(values[r.Space], r.Key)
+			if random.IntN(3) > 0 {
 				r.Value = fmt.Append([]byte("\x00\xff\n"), step)
 				values[r.Space][r.Key] = r.Value
 			}
 			batch.Records = append(batch.Records, r)
 		}
-		if s.check("Commit", s.store.Commit(batch)); step%50 == 25 {
+		s.check("Commit", s.store.Commit(batch))
+		if step%50 == 25 {
 			s.reopen()
 		}
 

@@ -92,7 +92,8 @@ func (s *search) plan(vocabulary *bolt.Bucket, words []string) (plan []sought) {
 		if scored > 0 && scored+own.texts > mostPostings {
 			return plan[:i]
 		}
-		if scored += own.texts; typos == 0 {
+		scored += own.texts
+		if typos == 0 {
 			continue
 		}
 		for _, other := range neighbours(vocabulary, w.word) {

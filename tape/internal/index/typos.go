@@ -36,7 +36,8 @@ func neighbours(vocabulary *bolt.Bucket, word string) (found []string) {
 			try(head, tail[1:2], tail[:1], tail[2:])
 		}
 		for _, r := range following(c, []byte(string(head))) {
-			if try(head, []rune{r}, tail); len(tail) > 0 {
+			try(head, []rune{r}, tail)
+			if len(tail) > 0 {
 				try(head, []rune{r}, tail[1:])
 			}
 		}

@@ -66,7 +66,8 @@ func Open(r io.ReaderAt, size int64) *File {
 	for _, at := range []int64{0, 4 << 10, 16 << 10, 64 << 10} {
 		meta, sum := make([]byte, metaSize), fnv.New64a()
 		_, err := r.ReadAt(meta, at+headerSize)
-		if sum.Write(meta[:56]); err == nil && sum.Sum64() == order.Uint64(meta[56:]) && order.Uint32(meta[8:]) >= 1024 {
+		sum.Write(meta[:56])
+		if err == nil && sum.Sum64() == order.Uint64(meta[56:]) && order.Uint32(meta[8:]) >= 1024 {
 			metas, f.pageSize = append(metas, meta), int64(order.Uint32(meta[8:]))
 		}
 	}

@@ -59,7 +59,8 @@ func (g *Grammar) compile(schema Schema, line string) (*node, error) {
 }
 
 func (c *compiler) fail(err error) {
-	if c.rest = ""; c.err == nil {
+	c.rest = ""
+	if c.err == nil {
 		c.err = err
 	}
 }
@@ -128,7 +129,8 @@ func (c *compiler) group(closer string) *node {
 		c.fail(fmt.Errorf("brackets nest at most %d deep: move some to a rule", maxNesting))
 	}
 	n := c.choices()
-	if c.depth--; !c.skip(closer) {
+	c.depth--
+	if !c.skip(closer) {
 		c.fail(errors.New("a " + closer + " is missing"))
 	}
 	return n
@@ -136,7 +138,8 @@ func (c *compiler) group(closer string) *node {
 
 func (c *compiler) until(closer string) string {
 	inside, rest, found := strings.Cut(c.rest, closer)
-	if c.rest = rest; !found {
+	c.rest = rest
+	if !found {
 		c.fail(errors.New("a " + closer + " is missing"))
 	}
 	return inside

@@ -81,7 +81,8 @@ func (g *Grammar) Words(text string) (words []Word) {
 			end(at)
 			from = at
 		}
-		if last = kind; kind != gap {
+		last = kind
+		if kind != gap {
 			open = utf8.AppendRune(open, r)
 		}
 	}
@@ -96,7 +97,8 @@ func (g *Grammar) Key(words []Word) string {
 		if n, ok := g.numerals[w.Text]; ok && n.role == 0 {
 			w.Text = strconv.Itoa(int(n.value))
 		}
-		if key.WriteString(w.Text); w.Digits() {
+		key.WriteString(w.Text)
+		if w.Digits() {
 			key.WriteByte(' ') // 1 2 is not 12
 		}
 	}

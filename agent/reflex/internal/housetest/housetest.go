@@ -72,14 +72,16 @@ func Device(h *home.House, name, room string, kind home.Kind, class string) home
 		return nil
 	}
 	has := func(c home.Capability, value any) {
-		if d.Capabilities = append(d.Capabilities, c); value != nil {
+		d.Capabilities = append(d.Capabilities, c)
+		if value != nil {
 			d.State[c.Name] = value
 		}
 	}
 	degrees := home.Capability{Name: home.Temperature, Type: home.Number, Unit: "°C"}
 	switch kind {
 	case home.Light:
-		if has(home.Toggle(home.On), false); name != "Floor lamp" {
+		has(home.Toggle(home.On), false)
+		if name != "Floor lamp" {
 			has(home.Percent(home.Brightness), 50.0)
 			has(home.Capability{Name: home.Color, Type: home.RGB, Settable: true}, nil)
 			has(home.Capability{Name: home.ColorTemp, Type: home.Number, Unit: "K", Min: 2200, Max: 6500, Settable: true}, 3000.0)

@@ -108,7 +108,8 @@ func (in *Intent) byKind(all []*entry, here string, level agent.Level) []*entry 
 		slices.Contains([]home.Kind{home.Lock, home.Valve, home.Thermostat}, home.Kind(kind)))
 	ofClass := func(found []*entry) []*entry { return only(withClass(found, class), in.able) }
 	local := ofClass(only(found, func(e *entry) bool { return e.Room == here }))
-	switch found = ofClass(found); {
+	found = ofClass(found)
+	switch {
 	case in.placed() || everywhere:
 	case few && in.Slots["one"] == "" && kind != string(home.Thermostat) && in.Name != "reading": // "lock the doors"
 	case here != "" && (local != nil || !few):
@@ -149,7 +150,8 @@ func (in *Intent) convert() bool {
 		zero = 0
 	}
 	if own != said {
-		if n = n*1.8 + zero; own == "C" {
+		n = n*1.8 + zero
+		if own == "C" {
 			n = (in.Number("value") - zero) / 1.8
 		}
 		in.Slots["value"], in.Slots["unit"] = strconv.FormatFloat(n, 'f', 1, 64), strings.ToLower(own)

@@ -145,7 +145,8 @@ func (s *sentence) interpret(r grammar.Reading) *Intent {
 			}
 			continue
 		case "device":
-			if device = words; len(words) == 0 {
+			device = words
+			if len(words) == 0 {
 				device = s.Words(value)
 			}
 		case "room", "floor":
@@ -155,7 +156,8 @@ func (s *sentence) interpret(r grammar.Reading) *Intent {
 		case "label", "item", "command":
 			in.weight += ofFree * len(words)
 		case "percent", "degrees", "kelvin":
-			if name = "value"; s.mayBeATime(slot) {
+			name = "value"
+			if s.mayBeATime(slot) {
 				return nil
 			}
 		case "plus":

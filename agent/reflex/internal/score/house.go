@@ -37,7 +37,8 @@ func (f *fixtures) world() intent.World {
 	w := intent.World{House: &home.House{}, Level: agent.Household, Lists: f.lists}
 	var rooms, floors []home.Place
 	for _, area := range f.Areas {
-		if rooms = append(rooms, home.Place{Name: area.Name, Floor: area.Floor}); area.Here {
+		rooms = append(rooms, home.Place{Name: area.Name, Floor: area.Floor})
+		if area.Here {
 			w.Room = area.Name
 		}
 	}

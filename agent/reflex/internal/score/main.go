@@ -89,7 +89,8 @@ func (t *tally) add(name string, f *file, language *intent.Language, out io.Writ
 			verdict := ""
 			switch {
 			case !counted.MatchString(want):
-				if t.others++; counted.MatchString(got.intent) {
+				t.others++
+				if counted.MatchString(got.intent) {
 					t.mistaken, verdict = t.mistaken+1, "mistaken"
 				}
 			case got.intent == "":

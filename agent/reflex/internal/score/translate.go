@@ -46,7 +46,8 @@ func (f *fixtures) translate(in *intent.Intent) result {
 	if in.Devices != nil {
 		first = in.Devices[0]
 		r.domain, _, _ = strings.Cut(first.ID, ".")
-		if r.slots["device_class"] = s["class"]; s["device"] != "" {
+		r.slots["device_class"] = s["class"]
+		if s["device"] != "" {
 			r.slots["name"] = first.Name
 		} else if s["kind"] != "" {
 			r.domain = s["kind"]

@@ -121,7 +121,8 @@ func (b binder) step(s Step) error {
 		probable := *d
 		probable.State = home.State{}
 		for _, c := range d.Capabilities {
-			if probable.State[c.Name] = c.Min; c.Type == home.Bool {
+			probable.State[c.Name] = c.Min
+			if c.Type == home.Bool {
 				probable.State[c.Name] = false
 			}
 		}

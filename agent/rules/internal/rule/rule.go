@@ -119,7 +119,8 @@ func (r *Rule) add(section string, c clause) (err error) {
 }
 
 func (t *Trigger) read(c clause) (err error) {
-	if t.line = c.line; c.head == "at" {
+	t.line = c.line
+	if c.head == "at" {
 		t.At, err = parseTime(c.values["at"])
 		return err
 	}
@@ -130,7 +131,8 @@ func (t *Trigger) read(c clause) (err error) {
 }
 
 func (cond *Condition) read(c clause) (err error) {
-	if cond.line = c.line; c.head != "device" {
+	cond.line = c.line
+	if c.head != "device" {
 		cond.During, err = parseWindow(c.values["time"], c.values["days"])
 		return err
 	}

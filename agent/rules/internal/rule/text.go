@@ -130,7 +130,8 @@ func readClause(section string, node *yaml.Node) (list []clause, err error) {
 	}
 	for _, f := range forms(section) {
 		known := strings.Fields(f)
-		if heads = append(heads, known[0]); form == nil && values[known[0]] != nil {
+		heads = append(heads, known[0])
+		if form == nil && values[known[0]] != nil {
 			form = known
 		}
 	}

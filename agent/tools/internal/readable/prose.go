@@ -22,7 +22,8 @@ func (p *prose) write(text string, verbatim bool) {
 	for len(text) > 0 {
 		r, size := utf8.DecodeRuneInString(text)
 		char := text[:size] // a bad byte stays one, for the caller to see
-		if text = text[size:]; unicode.IsSpace(r) && !verbatim {
+		text = text[size:]
+		if unicode.IsSpace(r) && !verbatim {
 			p.space = true
 			continue
 		}

@@ -24,11 +24,13 @@ const (
 func Text(page string, address *url.URL) (title, text string) {
 	r := reader{site: address, base: address, seen: map[string]bool{}}
 	for tokens := html.NewTokenizer(strings.NewReader(page)); tokens.Next() != html.ErrorToken; {
-		if r.take(tokens.Token()); r.done {
+		r.take(tokens.Token())
+		if r.done {
 			return r.title, r.out.from(r.mainAt)
 		}
 	}
-	if r.endLink(); !r.main.open() {
+	r.endLink()
+	if !r.main.open() {
 		r.mainAt = 0
 	}
 	return r.title, r.out.from(r.mainAt)
@@ -81,7 +83,8 @@ func (r *reader) take(t html.Token) {
 		r.skipped = span{t.Data, 1}
 		return
 	}
-	if r.pre.ends(t); r.main.ends(t) {
+	r.pre.ends(t)
+	if r.main.ends(t) {
 		r.endLink()
 		r.done = r.out.from(r.mainAt) != ""
 	}
