@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -111,5 +112,24 @@ func (a *app) tapeCheck() *cobra.Command {
 		return show(r, func(w io.Writer) {
 			fmt.Fprintf(w, "ok: %d entries in %d sessions, %d KiB, format %d\n", r.Entries, r.Sessions, r.Bytes>>10, r.Format)
 		})
+	})
+}
+
+func (a *app) tapeSearch() *cobra.Command {
+	cmd := &cobra.Command{Use: "search WORDS", Short: "Find messages and summaries, best first"}
+	most := cmd.Flags().IntP("most", "n", 10, fmt.Sprintf("how many, up to %d", tape.MaxRead))
+	show := cli.Report(cmd)
+	return a.onTape(cmd, func(store *control.Client, args []string) error {
+		if len(args) == 0 {
+			return errors.New("there is nothing to search for: try peep tape search passport")
+		}
+		if *most < 1 || *most > tape.MaxRead {
+			return fmt.Errorf("--most must be from 1 to %d", tape.MaxRead)
+		}
+		entries, err := store.Search(strings.Join(args, " "), *most)
+		if err != nil {
+			return err
+		}
+		return showEntries(show, entries)
 	})
 }

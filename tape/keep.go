@@ -1,11 +1,9 @@
 package tape
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -167,55 +165,4 @@ func (f *File) revive() (err error) {
 	f.revivals.Add(1)
 	f.care.Report(nil)
 	return nil
-}
-
-// Tend looks after a kept file until ctx ends: it writes what waits in memory
-// once the disk takes it, and keeps a snapshot beside a tape that has changed.
-func (f *File) Tend(ctx context.Context) {
-	for retry := time.Second; ctx.Err() == nil; {
-		wait, due := f.snapshotDue()
-		wait = max(wait, f.care.Settle)
-		if f.holding() != nil {
-			wait, due, retry = retry, true, min(2*retry, time.Minute)
-		} else {
-			retry = time.Second
-		}
-		if !f.await(ctx, wait, due) {
-			continue
-		}
-		if f.holding() == nil {
-			if f.endure(f.takeSnapshot) != nil && f.holding() == nil {
-				f.await(ctx, retryAfter, true) // there is no room for one
-			}
-		} else if writable(filepath.Dir(f.path)) && f.revive() != nil {
-			f.complain()
-		}
-	}
-}
-
-// await reports whether a time that was due has passed. A first change or a new fault ends the wait early.
-func (f *File) await(ctx context.Context, wait time.Duration, due bool) bool {
-	var passed <-chan time.Time
-	if due {
-		passed = time.After(wait)
-	}
-	for well := f.holding() == nil; ; {
-		select {
-		case <-passed:
-			return true
-		case <-ctx.Done():
-			return false
-		case <-f.changed:
-			if !due || well && f.holding() != nil {
-				return false
-			}
-		}
-	}
-}
-
-func signal(c chan struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
 }

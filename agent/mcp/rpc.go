@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 )
 
 const maxMessage = 4 << 20 // bytes; enough for a photo
@@ -58,4 +59,13 @@ func (r *refusal) Error() string { return r.Message }
 func refused(err error) bool {
 	_, ok := errors.AsType[*refusal](err)
 	return ok
+}
+
+// encode is for values that always have a JSON form. It leaves <, > and & as most servers do.
+func encode(v any) json.RawMessage {
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(v)
+	return json.RawMessage(strings.TrimSpace(out.String()))
 }

@@ -1,10 +1,8 @@
 package mcp
 
 import (
-	"encoding/json"
 	"net/url"
 	"strings"
-	"unicode"
 
 	"example.com/peep/internal/order"
 )
@@ -34,18 +32,4 @@ func (e entry) secrets() *strings.Replacer {
 		}
 	}
 	return strings.NewReplacer(pairs...)
-}
-
-// encode is for values that always have a JSON form. It leaves <, > and & as most servers do.
-func encode(v any) json.RawMessage {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(v)
-	return json.RawMessage(strings.TrimSpace(out.String()))
-}
-
-// oneLine makes a server's words fit for a terminal.
-func oneLine(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
 }

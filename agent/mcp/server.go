@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+	"unicode"
 
 	"example.com/peep/agent"
 	"example.com/peep/internal/brief"
@@ -189,3 +190,8 @@ func (s *server) client(ctx context.Context, expired *client) (*client, error) {
 // tidy makes a line that quotes the server fit for the log, the health list and the tape.
 // It is clipped after the hiding, which would miss half a secret.
 func (s *server) tidy(text string) string { return brief.Clip(oneLine(s.secrets.Replace(text)), 600) }
+
+// oneLine makes a server's words fit for a terminal.
+func oneLine(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+}

@@ -117,3 +117,11 @@ func capital(text string) string {
 	}
 	return text
 }
+
+// then puts one sentence after another.
+func (v voice) then(first, next string) string {
+	if first == "" || next == "" {
+		return first + next
+	}
+	return v.say("beside", "a", first, "b", capital(next))
+}

@@ -7,11 +7,8 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
-	"unicode/utf8"
 
 	"example.com/peep/agent"
 	"example.com/peep/internal/clockstep"
@@ -162,28 +159,6 @@ func (*heartbeat) BuildPrompt(ctx context.Context, t *agent.Turn) error {
 		t.Prompt.System = append(t.Prompt.System, agent.Layer{Name: beatFile, Text: "The tasks in " + beatFile + ":\n" + tasks})
 	}
 	return nil
-}
-
-var (
-	comment = regexp.MustCompile(`(?s)<!--.*?(-->|$)`)
-	// A heading of either kind, a ticked box, an empty box or item, a rule, a fence.
-	noTask = regexp.MustCompile("(?m)^[ \t]*(#.*|\\w.*\n(===+|---+)|([-*+]|\\d+[.)])[ \t]*(\\[[xX]\\].*|\\[ ?\\])?|[-*_=]{3,}|```\\w*)[ \t]*$")
-)
-
-func hasTasks(text string) bool {
-	text = comment.ReplaceAllString(text, "")
-	return strings.TrimSpace(noTask.ReplaceAllString(text, "")) != ""
-}
-
-var wellMark = regexp.MustCompile("(?i)^[\\s*`\"]*heartbeat.ok[\\s*`\".!]*|[\\s*`\"]*heartbeat.ok[\\s*`\".!]*$")
-
-// news is what a beat's reply has to tell, if anything.
-func news(reply string) string {
-	rest := wellMark.ReplaceAllString(reply, "")
-	if rest != reply && utf8.RuneCountInString(rest) <= maxAside {
-		return ""
-	}
-	return rest
 }
 
 // isQuiet is true at any time by a clock that is not set, which may be the middle of the night.

@@ -13,25 +13,6 @@ import (
 	"example.com/peep/tape"
 )
 
-func (a *app) tapeSearch() *cobra.Command {
-	cmd := &cobra.Command{Use: "search WORDS", Short: "Find messages and summaries, best first"}
-	most := cmd.Flags().IntP("most", "n", 10, fmt.Sprintf("how many, up to %d", tape.MaxRead))
-	show := cli.Report(cmd)
-	return a.onTape(cmd, func(store *control.Client, args []string) error {
-		if len(args) == 0 {
-			return errors.New("there is nothing to search for: try peep tape search passport")
-		}
-		if *most < 1 || *most > tape.MaxRead {
-			return fmt.Errorf("--most must be from 1 to %d", tape.MaxRead)
-		}
-		entries, err := store.Search(strings.Join(args, " "), *most)
-		if err != nil {
-			return err
-		}
-		return showEntries(show, entries)
-	})
-}
-
 func (a *app) tapeForget() *cobra.Command {
 	var what tape.Erasure
 	cmd := &cobra.Command{

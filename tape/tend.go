@@ -1,0 +1,51 @@
+package tape
+
+import (
+	"context"
+	"path/filepath"
+	"time"
+)
+
+// Tend looks after a kept file until ctx ends: it writes what waits in memory
+// once the disk takes it, and keeps a snapshot beside a tape that has changed.
+func (f *File) Tend(ctx context.Context) {
+	for retry := time.Second; ctx.Err() == nil; {
+		wait, due := f.snapshotDue()
+		wait = max(wait, f.care.Settle)
+		if f.holding() != nil {
+			wait, due, retry = retry, true, min(2*retry, time.Minute)
+		} else {
+			retry = time.Second
+		}
+		if !f.await(ctx, wait, due) {
+			continue
+		}
+		if f.holding() == nil {
+			if f.endure(f.takeSnapshot) != nil && f.holding() == nil {
+				f.await(ctx, retryAfter, true) // there is no room for one
+			}
+		} else if writable(filepath.Dir(f.path)) && f.revive() != nil {
+			f.complain()
+		}
+	}
+}
+
+// await reports whether a time that was due has passed. A first change or a new fault ends the wait early.
+func (f *File) await(ctx context.Context, wait time.Duration, due bool) bool {
+	var passed <-chan time.Time
+	if due {
+		passed = time.After(wait)
+	}
+	for well := f.holding() == nil; ; {
+		select {
+		case <-passed:
+			return true
+		case <-ctx.Done():
+			return false
+		case <-f.changed:
+			if !due || well && f.holding() != nil {
+				return false
+			}
+		}
+	}
+}
