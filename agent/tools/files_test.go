@@ -59,6 +59,19 @@ func TestFilesAsEditorsSaveThem(t *testing.T) {
 	b.fails(file("edit", "a.png", "text", "x"), "not text")
 }
 
+func TestInstructionsInAnotherLetterCase(t *testing.T) {
+	b := newBench(t, tools.Files(), "")
+	b.put("heartbeat.md", "- post")
+	b.want(file("list", "self"), "heartbeat.md (6 bytes)")
+	b.want(file("read", "self/HEARTBEAT.md"), "- post")
+	b.do(file("edit", "self/HEARTBEAT.md", "text", "- bins"))
+	rig.Equal(t, b.get("heartbeat.md"), "- post\n- bins")
+
+	b.put("peep.yaml", "secret")
+	rig.Check(t, os.Symlink("peep.yaml", b.path("soul.md")))
+	b.fails(file("read", "self/SOUL.md"), "is a link")
+}
+
 func TestNoWayOutOfTheWorkspace(t *testing.T) {
 	b := newBench(t, tools.Files(), "")
 	b.put("peep.yaml", "secret")

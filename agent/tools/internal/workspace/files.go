@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -29,7 +28,7 @@ type Files struct {
 
 // Read returns a file's text, with plain line ends.
 func (f *Files) Read(p Path) (text string, err error) {
-	err = f.within(p, func(root *os.Root) (err error) {
+	err = f.within(p, func(root *os.Root, p Path) (err error) {
 		text, err = read(root, p)
 		return err
 	})
@@ -38,12 +37,12 @@ func (f *Files) Read(p Path) (text string, err error) {
 
 // Write makes or replaces a file.
 func (f *Files) Write(p Path, text string) error {
-	return f.within(p, func(root *os.Root) error { return f.write(root, p, text) })
+	return f.within(p, func(root *os.Root, p Path) error { return f.write(root, p, text) })
 }
 
 // Edit puts text in the one place that has old or, if old is empty, on a new last line.
 func (f *Files) Edit(p Path, old, text string) error {
-	return f.within(p, func(root *os.Root) error {
+	return f.within(p, func(root *os.Root, p Path) error {
 		was, err := read(root, p)
 		if old == "" && (err == nil || errors.Is(err, fs.ErrNotExist)) {
 			if was != "" && !strings.HasSuffix(was, "\n") {
@@ -64,7 +63,7 @@ func (f *Files) Edit(p Path, old, text string) error {
 
 // Delete removes a file or an empty folder.
 func (f *Files) Delete(p Path) error {
-	return f.within(p, func(root *os.Root) error {
+	return f.within(p, func(root *os.Root, p Path) error {
 		if p.name == "." {
 			return fmt.Errorf("%s cannot be deleted: name a file in it", p)
 		}
@@ -80,7 +79,7 @@ func (f *Files) Delete(p Path) error {
 
 // List describes what is in a folder, a line for each.
 func (f *Files) List(p Path) (lines []string, err error) {
-	err = f.within(p, func(root *os.Root) error {
+	err = f.within(p, func(root *os.Root, p Path) error {
 		if info, err := root.Stat(p.name); err != nil {
 			return err
 		} else if !info.IsDir() {
@@ -89,7 +88,7 @@ func (f *Files) List(p Path) (lines []string, err error) {
 		}
 		entries, err := fs.ReadDir(root.FS(), p.name)
 		for _, e := range entries {
-			if p.folder == top && e.Name() != skills && !slices.Contains(instructions, e.Name()) {
+			if p.folder == top && e.Name() != skills && instruction(e.Name()) == "" {
 				continue
 			}
 			if len(lines) == maxListed {
@@ -116,15 +115,16 @@ func describe(info fs.FileInfo) string {
 }
 
 // within runs do in p's root, and words the system's errors by p's own name.
-func (f *Files) within(p Path, do func(*os.Root) error) error {
+func (f *Files) within(p Path, do func(*os.Root, Path) error) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	p = p.asSaved(f.Home)
 	root, err := p.open(f.Home)
 	if err != nil {
 		return err
 	}
 	defer root.Close()
-	err = do(root)
+	err = do(root, p)
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("there is no %s: list its folder to see what there is", p)
 	}

@@ -15,6 +15,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"example.com/peep/internal/layer"
 )
 
 const (
@@ -46,13 +48,29 @@ func Locate(name string) (Path, error) {
 	if rest == "" {
 		return Path{top, "."}, nil
 	}
-	if i := slices.IndexFunc(instructions, func(file string) bool { return strings.EqualFold(file, rest) }); i >= 0 {
-		return Path{top, instructions[i]}, nil
+	if file := instruction(rest); file != "" {
+		return Path{top, file}, nil
 	}
 	if second, rest, _ := strings.Cut(rest, "/"); strings.EqualFold(second, skills) {
 		return Path{skills, path.Clean(rest)}, nil
 	}
 	return Path{}, fmt.Errorf("%s is out of reach: self/ has only %s and skills/", clean, strings.Join(instructions, ", "))
+}
+
+// instruction is the usual spelling of one of the instructions, or "" for any other name.
+func instruction(name string) string {
+	if i := slices.IndexFunc(instructions, func(file string) bool { return strings.EqualFold(file, name) }); i >= 0 {
+		return instructions[i]
+	}
+	return ""
+}
+
+// asSaved spells one of the instructions as the file that peep reads is spelt.
+func (p Path) asSaved(home string) Path {
+	if p.folder == top {
+		p.name, _, _ = layer.Find(os.DirFS(home), p.name) // whoever uses it meets any fault
+	}
+	return p
 }
 
 // Self reports whether the path is among peep's own instructions.
