@@ -83,6 +83,24 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+// Vixie cron would want both in the last two. Stored jobs depend on this reading.
+func TestCronTakesTheDayOfTheMonthOrTheWeekday(t *testing.T) {
+	for form, want := range map[string]string{
+		"0 9 15 * mon":   "Sat 15, Mon 17, Mon 24",
+		"0 9 */10 * mon": "Mon 17, Fri 21, Mon 24",
+		"0 9 15 * */4":   "Sat 15, Sun 16, Thu 20",
+	} {
+		rule, err := Parse(form)
+		rig.Check(t, err)
+		var got []string
+		for now := at(t, "UTC", "2030-06-14 12:00:00"); len(got) < 3; {
+			now = rule.Next(now)
+			got = append(got, now.Format("Mon 2"))
+		}
+		rig.Equal(t, strings.Join(got, ", "), want)
+	}
+}
+
 func TestDaylightSaving(t *testing.T) {
 	for _, c := range []struct{ zone, from, form, want string }{
 		{"Europe/Paris", "2030-03-30 12:00:00", "daily 2:30", "31 03:00+02, 01 02:30+02"},
