@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"example.com/peep/internal/brief"
 )
 
 // Whisper learnt from subtitles, and describes noise as they do. Square brackets
@@ -26,7 +28,7 @@ const credits = "thanks for watching|thank you for watching|thank you so much fo
 
 // words is a transcript on one line without its captions, or "" if it had nothing else.
 func words(transcript string) string {
-	text := withoutCredits(strings.Join(strings.Fields(caption.ReplaceAllString(transcript, " ")), " "))
+	text := withoutCredits(brief.Line(caption.ReplaceAllString(transcript, " ")))
 	// "you" is Whisper's word for a moment of nothing.
 	if !slices.ContainsFunc(strings.Fields(plain(aside.ReplaceAllString(text, " "))), func(word string) bool { return word != "you" }) {
 		return ""

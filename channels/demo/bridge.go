@@ -7,10 +7,11 @@ import (
 	"errors"
 	"maps"
 	"math"
-	"strconv"
 	"strings"
 
 	"github.com/eclipse/paho.mqtt.golang/packets"
+
+	"example.com/peep/internal/home"
 )
 
 const base = "zigbee2mqtt/"
@@ -112,8 +113,7 @@ func effect(order, state object) object {
 
 // hueOf gives #rrggbb as a bulb with color_hs reports it.
 func hueOf(hex string) object {
-	rgb, _ := strconv.ParseUint(strings.TrimPrefix(hex, "#"), 16, 24) // what is no colour is black
-	r, g, b := float64(rgb>>16), float64(rgb>>8&255), float64(rgb&255)
+	r, g, b := home.Channels(hex)
 	high := max(r, g, b, 1)
 	hue := math.Atan2(math.Sqrt(3)*(g-b), 2*r-g-b) * 180 / math.Pi // within 2° of the hexagon's
 	return object{"hue": math.Round(math.Mod(hue+360, 360)), "saturation": math.Round(100 * (1 - min(r, g, b)/high))}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"time"
 
@@ -45,24 +44,18 @@ func (p *plugin) listing(ctx context.Context, a listArgs) (any, error) {
 	if !ready {
 		l.Problems = append(l.Problems, home.Problem{Source: name, What: "the list", Why: "devices are still coming in: try again"})
 	}
-	for _, found := range p.house.Find(home.Query{Words: a.Words, Level: agent.Owner, Hidden: true}) {
-		d := *found
+	found := p.house.Find(home.Query{Words: a.Words, Level: agent.Owner, Hidden: true})
+	order.By(found, home.ByRoom)
+	for _, d := range found {
 		switch {
 		case a.All:
+			l.Devices = append(l.Devices, *d)
 		case d.Hidden:
 			l.Hidden++
-			continue
 		default:
-			d.Capabilities, d.State = slices.DeleteFunc(slices.Clone(d.Capabilities), func(c home.Capability) bool { return c.Diagnostic }), home.State{}
-			for _, c := range d.Capabilities {
-				if v, ok := found.State[c.Name]; ok {
-					d.State[c.Name] = v
-				}
-			}
+			l.Devices = append(l.Devices, d.Only(func(c home.Capability) bool { return !c.Diagnostic }))
 		}
-		l.Devices = append(l.Devices, d)
 	}
-	order.By(l.Devices, func(a, b home.Device) int { return cmp.Compare(cmp.Or(a.Room, "\xff"), cmp.Or(b.Room, "\xff")) })
 	return l, nil
 }
 

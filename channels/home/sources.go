@@ -152,18 +152,9 @@ func (p *plugin) keep(ctx context.Context, s *source) {
 		settled()
 	}
 	stages := bus.Stages{Answered: answered, Settled: func() { tell(agent.OK, "") }}
-	for wait := firstPause; ; wait = min(2*wait, longestPause) {
-		began := time.Now()
-		err := contain.Call(s.name, func() error { return s.serve(ctx, stages) })
-		if ctx.Err() != nil {
-			return
-		}
+	serve := func() error { return s.serve(ctx, stages) }
+	pause.Reconnect(ctx, firstPause, longestPause, func() error { return contain.Call(s.name, serve) }, func(err error) {
 		tell(agent.Failed, s.explain(err))
-		if answered(); time.Since(began) > longestPause {
-			wait = firstPause
-		}
-		if !pause.For(ctx, wait) {
-			return
-		}
-	}
+		answered()
+	})
 }

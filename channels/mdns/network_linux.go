@@ -11,6 +11,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"example.com/peep/internal/fanout"
 )
 
 // watch subscribes to the kernel's news of interfaces and addresses.
@@ -29,10 +31,7 @@ func watch() (io.ReadCloser, error) {
 // follow signals at once, and then at each piece of news. What it says does not matter, so neither does losing some.
 func follow(news io.Reader, changed chan<- struct{}) error {
 	for ignored := make([]byte, 16); ; {
-		select {
-		case changed <- struct{}{}:
-		default:
-		}
+		fanout.Nudge(changed)
 		if _, err := news.Read(ignored); err != nil && !errors.Is(err, unix.ENOBUFS) {
 			return err
 		}

@@ -3,7 +3,6 @@ package ntfy
 import (
 	"errors"
 	"fmt"
-	"net/url"
 	"path"
 	"regexp"
 	"strings"
@@ -46,8 +45,8 @@ func parseTopic(pair, token string) (*topic, error) {
 	if !paired || who == "" || strings.Contains(who, "://") {
 		return nil, errors.New(`say whose each topic is, as in "ada: https://ntfy.example/TOPIC"`)
 	}
-	u, err := url.Parse(strings.TrimRight(strings.TrimSpace(address), "/"))
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || !topicName.MatchString(path.Base(u.Path)) {
+	u, ok := remote.WebURL(strings.TrimRight(strings.TrimSpace(address), "/"))
+	if !ok || !topicName.MatchString(path.Base(u.Path)) {
 		return nil, fmt.Errorf("%.64q needs a URL such as https://ntfy.example/TOPIC, where TOPIC is up to 64 of a-z, A-Z, 0-9, - and _", who)
 	}
 	if !strings.Contains(who, ":") {

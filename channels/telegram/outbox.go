@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"example.com/peep/agent"
+	"example.com/peep/internal/fanout"
 	"example.com/peep/tape"
 )
 
@@ -94,10 +95,7 @@ func (o *outbox) release(letters []*letter) {
 		o.host.Log.Warn("the outbox is full, so its oldest messages are dropped: `peep tape log` still has the replies")
 		o.commit(lost)
 	}
-	select {
-	case o.ready <- struct{}{}:
-	default:
-	}
+	fanout.Nudge(o.ready)
 }
 
 func (o *outbox) onTape(l *letter) (text string, _ error) {

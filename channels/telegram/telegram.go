@@ -10,7 +10,6 @@ package telegram
 import (
 	"context"
 	"errors"
-	"net/url"
 	"regexp"
 	"strings"
 	"sync"
@@ -70,7 +69,7 @@ func (p *plugin) Setup(host *agent.Host) error {
 		return errors.New("telegram.token is not a bot's token, which looks like 123456:ABC-def: get one from @BotFather")
 	}
 	base := strings.TrimRight(strings.TrimSpace(p.config.URL), "/")
-	if u, err := url.Parse(base); err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" {
+	if _, ok := remote.WebURL(base); !ok {
 		return errors.New("telegram.url is not an http or https URL: leave it out to use Telegram's own server")
 	}
 	p.api = &api{remote.Server{URL: base, Key: form[1], Section: name}, remote.Private(pollTime + 20*time.Second)}

@@ -1,19 +1,18 @@
 package web
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"sort"
 	"time"
 
 	"example.com/peep/agent"
 	"example.com/peep/internal/command"
 	"example.com/peep/internal/errand"
 	"example.com/peep/internal/home"
+	"example.com/peep/internal/order"
 	"example.com/peep/internal/pause"
 	"example.com/peep/internal/tool"
 	"example.com/peep/tape"
@@ -22,6 +21,7 @@ import (
 const (
 	pageSize     = 40 // devices
 	mostControls = 12 // capabilities of one
+	mostChoices  = 32 // of one of those
 	mostRooms    = 500
 	watchFor     = 40 * time.Second       // inside the minute that a call has
 	watchGap     = 200 * time.Millisecond // between two messages, however chatty the house
@@ -83,7 +83,7 @@ type state struct {
 func look(house *home.House, s selection, level agent.Level) view {
 	all := house.Find(home.Query{Level: level})
 	found := house.Find(home.Query{Room: s.Room, Words: s.Words, Level: level})
-	sort.SliceStable(found, func(i, j int) bool { return cmp.Or(found[i].Room, "\xff") < cmp.Or(found[j].Room, "\xff") })
+	order.By(found, home.ByRoom)
 	last := max(0, len(found)-1) / pageSize
 	v := view{Rooms: []string{}, Devices: []home.Device{}, First: min(max(s.Page, 0), last) * pageSize, Matches: len(found), Total: len(all), Size: pageSize}
 	for _, d := range all {
@@ -102,15 +102,17 @@ func look(house *home.House, s selection, level agent.Level) view {
 
 // trim leaves out what no card shows.
 func trim(whole *home.Device) home.Device {
-	d := *whole
-	d.Capabilities, d.State, d.Members, d.Aliases = []home.Capability{}, home.State{}, nil, nil
-	for _, c := range whole.Capabilities {
-		if !c.Diagnostic && len(d.Capabilities) < mostControls {
-			c.Choices = c.Choices[:min(len(c.Choices), 32)]
-			if d.Capabilities = append(d.Capabilities, c); whole.State[c.Name] != nil {
-				d.State[c.Name] = whole.State[c.Name]
-			}
+	shown := 0
+	d := whole.Only(func(c home.Capability) bool {
+		if c.Diagnostic {
+			return false
 		}
+		shown++
+		return shown <= mostControls
+	})
+	d.Members, d.Aliases = nil, nil
+	for i, c := range d.Capabilities {
+		d.Capabilities[i].Choices = c.Choices[:min(len(c.Choices), mostChoices)]
 	}
 	return d
 }

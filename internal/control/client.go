@@ -95,3 +95,9 @@ func (c *Client) exchange(command string, args, value any, interim func()) (err 
 	}
 	return fmt.Errorf("peep (pid %d) went away before it answered: see its log, and try again", c.Holder.PID)
 }
+
+// Stream runs a plugin's command for its interim values.
+func Stream[T any](c *Client, command string, args any, progress func(T)) error {
+	_, err := call(c, command, args, progress)
+	return err
+}

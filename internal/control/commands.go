@@ -49,10 +49,7 @@ func AgentCommands(host *agent.Host) []agent.Command {
 func (c *Client) Ask(q Question, say func(string)) (string, error) { return call(c, "ask", q, say) }
 
 // Notices passes on what peep says unasked, until the connection ends.
-func (c *Client) Notices(show func(string)) error {
-	_, err := call(c, Notices, nil, show)
-	return err
-}
+func (c *Client) Notices(show func(string)) error { return Stream(c, Notices, nil, show) }
 
 // Status asks how the holder is doing.
 func (c *Client) Status() (Status, error) {

@@ -43,3 +43,11 @@ func (s *Stream[T]) Send(v T) {
 		reader <- v
 	}
 }
+
+// Nudge wakes the reader of a channel with room for one, unless a nudge waits there already.
+func Nudge(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}

@@ -7,6 +7,7 @@
 package home
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -167,6 +168,25 @@ func (d *Device) Is(kind Kind) bool {
 
 // Group reports whether it only stands for other devices.
 func (d *Device) Group() bool { return len(d.Members) > 0 && d.Kind != Scene }
+
+// Only gives a copy with the capabilities that keep picks, and their values.
+func (d *Device) Only(keep func(Capability) bool) Device {
+	part := *d
+	part.Capabilities, part.State = []Capability{}, State{}
+	for _, c := range d.Capabilities {
+		if !keep(c) {
+			continue
+		}
+		part.Capabilities = append(part.Capabilities, c)
+		if v, known := d.State[c.Name]; known {
+			part.State[c.Name] = v
+		}
+	}
+	return part
+}
+
+// ByRoom compares devices by the names of their rooms. Those with none come last.
+func ByRoom(a, b *Device) int { return cmp.Compare(cmp.Or(a.Room, "\xff"), cmp.Or(b.Room, "\xff")) }
 
 // Place is a room, or a floor.
 type Place struct {

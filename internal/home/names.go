@@ -20,7 +20,7 @@ func Fold(name string) string {
 		}
 		return ' '
 	}, name)
-	return strings.Join(strings.Fields(name), " ")
+	return brief.Line(name)
 }
 
 // Tidy makes a stranger's text one short line that is safe on a terminal.

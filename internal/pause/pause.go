@@ -15,3 +15,22 @@ func For(ctx context.Context, d time.Duration) bool {
 		return false
 	}
 }
+
+// Reconnect calls connect until ctx ends, and tells lost why each connection ended. The pause
+// between two doubles from first to longest, and starts anew after one that lasted longer than that.
+func Reconnect(ctx context.Context, first, longest time.Duration, connect func() error, lost func(error)) {
+	for wait := first; ; wait = min(2*wait, longest) {
+		began := time.Now()
+		err := connect()
+		if ctx.Err() != nil {
+			return
+		}
+		lost(err)
+		if time.Since(began) > longest {
+			wait = first
+		}
+		if !For(ctx, wait) {
+			return
+		}
+	}
+}

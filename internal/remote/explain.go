@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/sashabaranov/go-openai"
+
+	"example.com/peep/internal/brief"
 )
 
 // Rejected wraps the error of a server that is well, and minds what this request holds.
@@ -127,7 +129,7 @@ func (s Server) quote(said string) string {
 	if s.Key != "" {
 		said = strings.ReplaceAll(said, s.Key, "[key]")
 	}
-	line := []rune(strings.Join(strings.Fields(said), " "))
+	line := []rune(brief.Line(said))
 	if len(line) > longest {
 		line = append(line[:longest], '…')
 	}

@@ -1,10 +1,6 @@
 package remote
 
-import (
-	"fmt"
-	"net/url"
-	"strings"
-)
+import "net/url"
 
 // Provider is a usual home for a model, with defaults that suit a speaker:
 // quick, cheap, and able to call tools.
@@ -42,15 +38,4 @@ func ProviderOf(address string) (Provider, bool) {
 		}
 	}
 	return Provider{}, false
-}
-
-// Validate says why the server's URL or key cannot be used over HTTP.
-func (s Server) Validate() error {
-	if u, err := url.Parse(s.URL); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-		return fmt.Errorf("%s.url is not a web address: give one such as http://nas:8080/v1", s.Section)
-	}
-	if strings.ContainsFunc(s.Key, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		return fmt.Errorf("%s.key has a space or an odd character in it: paste it again", s.Section)
-	}
-	return nil
 }

@@ -4,7 +4,6 @@
 package remote
 
 import (
-	"context"
 	"fmt"
 	"net"
 	"net/http"
@@ -68,21 +67,19 @@ func (s Server) OpenAI(doer openai.HTTPDoer) *openai.Client {
 	return openai.NewClientWithConfig(config)
 }
 
-// Silence is why a watched context ends: the server sent nothing for this long.
-type Silence time.Duration
+// Validate says why the server's URL or key cannot be used over HTTP.
+func (s Server) Validate() error {
+	if _, ok := WebURL(s.URL); !ok {
+		return fmt.Errorf("%s.url is not a web address: give one such as http://nas:8080/v1", s.Section)
+	}
+	if strings.ContainsFunc(s.Key, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return fmt.Errorf("%s.key has a space or an odd character in it: paste it again", s.Section)
+	}
+	return nil
+}
 
-func (s Silence) Error() string { return fmt.Sprintf("sent nothing for %s", time.Duration(s)) }
-
-// Impatience is a [Silence] that was cut short because another server stood by.
-type Impatience time.Duration
-
-func (i Impatience) Error() string { return Silence(i).Error() }
-func (i Impatience) Unwrap() error { return Silence(i) }
-
-// Watch derives a context that ends, with a [Silence] as its cause, once limit
-// passes with no call of alive. The caller must call stop.
-func Watch(ctx context.Context, limit time.Duration) (watched context.Context, alive, stop func()) {
-	watched, cancel := context.WithCancelCause(ctx)
-	timer := time.AfterFunc(limit, func() { cancel(Silence(limit)) })
-	return watched, func() { timer.Reset(limit) }, func() { timer.Stop(); cancel(nil) }
+// WebURL parses an http or https URL with a host. It gives no error, which would quote what may be a secret.
+func WebURL(address string) (_ *url.URL, ok bool) {
+	u, err := url.Parse(address)
+	return u, err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https")
 }

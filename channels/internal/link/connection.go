@@ -47,21 +47,10 @@ var (
 // Each connection gets a new paho client with a clean session. paho's own
 // reconnection is slow, forgets subscriptions and reorders what it resends.
 func (l *Link) keep(ctx context.Context) {
-	for wait := firstPause; ; wait = min(2*wait, longestPause) {
-		began := time.Now()
-		err := l.connect(ctx)
-		if ctx.Err() != nil {
-			return
-		}
+	pause.Reconnect(ctx, firstPause, longestPause, func() error { return l.connect(ctx) }, func(err error) {
 		l.opts.Report(err)
 		l.mail.resend(func(*letter) bool { return true })
-		if time.Since(began) > longestPause {
-			wait = firstPause
-		}
-		if !pause.For(ctx, wait) {
-			return
-		}
-	}
+	})
 }
 
 // lingering derives a context that ends a grace period after ctx does.
@@ -100,16 +89,21 @@ func (l *Link) connect(ctx context.Context) error {
 	return err
 }
 
-func (c *connection) options() *paho.ClientOptions {
+// login has a client log in over conn, and over no other.
+func (l *Link) login(conn net.Conn) *paho.ClientOptions {
 	return paho.NewClientOptions().
 		AddBroker("tcp://unused").
-		SetCustomOpenConnectionFn(func(*url.URL, paho.ClientOptions) (net.Conn, error) { return c.wire, nil }).
-		SetProtocolVersion(4).
-		SetClientID("peep-"+c.host.Device.Name).
-		SetUsername(c.opts.Username).
-		SetPassword(c.opts.Password).
-		SetWill(c.prefix+"status", "offline", 1, true).
+		SetCustomOpenConnectionFn(func(*url.URL, paho.ClientOptions) (net.Conn, error) { return conn, nil }).
 		SetAutoReconnect(false).
+		SetProtocolVersion(4).
+		SetUsername(l.opts.Username).
+		SetPassword(l.opts.Password)
+}
+
+func (c *connection) options() *paho.ClientOptions {
+	return c.login(c.wire).
+		SetClientID("peep-"+c.host.Device.Name).
+		SetWill(c.prefix+"status", "offline", 1, true).
 		SetKeepAlive(c.opts.Keepalive).
 		SetPingTimeout(math.MaxInt64). // the wire notices silence, and can tell it from a long packet
 		SetDefaultPublishHandler(c.handle)

@@ -3,6 +3,8 @@ package link
 import (
 	"slices"
 	"sync"
+
+	"example.com/peep/internal/fanout"
 )
 
 // Limits on the messages that can be done without.
@@ -86,7 +88,7 @@ func (o *outbox) take() (_ message, ok bool) {
 	}
 	q := o.queues[0]
 	o.queues = append(o.queues[1:], q)
-	signal(o.ready)
+	fanout.Nudge(o.ready)
 	return o.remove(q, 0), true
 }
 
@@ -109,7 +111,7 @@ func (o *outbox) insert(peer string, m message, first bool) {
 		q.messages = append(q.messages, m)
 	}
 	q.size, o.size = q.size+m.size(), o.size+m.size()
-	signal(o.ready)
+	fanout.Nudge(o.ready)
 }
 
 func (o *outbox) remove(q *queue, i int) message {
@@ -119,11 +121,4 @@ func (o *outbox) remove(q *queue, i int) message {
 		o.queues = slices.DeleteFunc(o.queues, func(other *queue) bool { return other == q })
 	}
 	return m
-}
-
-func signal(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
 }

@@ -16,6 +16,7 @@ import (
 
 	"example.com/peep/agent"
 	"example.com/peep/channels/internal/packet"
+	"example.com/peep/internal/brief"
 )
 
 const (
@@ -176,7 +177,7 @@ type reply struct {
 }
 
 func (r *reply) fail(err error) {
-	r.Text, r.Error = strings.Join(strings.Fields(err.Error()), " "), true
+	r.Text, r.Error = brief.Line(err.Error()), true
 }
 
 // progress goes on stream/<peer>.

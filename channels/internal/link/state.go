@@ -9,6 +9,7 @@ import (
 
 	"example.com/peep/agent"
 	"example.com/peep/channels"
+	"example.com/peep/internal/fanout"
 )
 
 // countDelay is how long a new count of tokens may wait for other news: the state goes to every phone.
@@ -40,7 +41,7 @@ func (c *connection) greet() error {
 func (c *connection) watch() <-chan struct{} {
 	changed, events := make(chan struct{}, 1), c.host.Subscribe(c.alive)
 	go func() {
-		counted := time.AfterFunc(countDelay, func() { signal(changed) })
+		counted := time.AfterFunc(countDelay, func() { fanout.Nudge(changed) })
 		defer counted.Stop()
 		for e := range events {
 			if wake, ok := e.(agent.Wake); ok {
@@ -52,7 +53,7 @@ func (c *connection) watch() <-chan struct{} {
 			case agent.Usage:
 				counted.Reset(countDelay)
 			case agent.Phase, agent.Mood, agent.Volume, agent.Muted, agent.Health:
-				signal(changed)
+				fanout.Nudge(changed)
 			}
 		}
 	}()

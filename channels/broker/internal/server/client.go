@@ -12,6 +12,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"example.com/peep/channels/internal/packet"
+	"example.com/peep/internal/fanout"
 )
 
 const (
@@ -111,10 +112,7 @@ func (c *client) Write(p []byte) (int, error) {
 	if full || c.open.Err() != nil {
 		return 0, errors.Join(net.ErrClosed, c.Close())
 	}
-	select {
-	case c.ready <- struct{}{}:
-	default:
-	}
+	fanout.Nudge(c.ready)
 	return len(p), nil
 }
 

@@ -20,6 +20,7 @@ import (
 	"unicode/utf8"
 
 	"example.com/peep/internal/contain"
+	"example.com/peep/internal/fanout"
 	"example.com/peep/internal/home"
 )
 
@@ -94,13 +95,13 @@ func (b *Bus) add(filter string, h *handler) (cancel func()) {
 		b.wild = append(b.wild, filter)
 	}
 	b.route[filter], b.fresh[filter] = append(b.route[filter], h), true
-	b.poke()
+	fanout.Nudge(b.wake)
 	return func() {
 		h.run = nil
 		if b.route[filter] = slices.DeleteFunc(b.route[filter], func(other *handler) bool { return other == h }); len(b.route[filter]) == 0 {
 			delete(b.route, filter)
 			b.wild, b.fresh[filter] = slices.DeleteFunc(b.wild, func(f string) bool { return f == filter }), false
-			b.poke()
+			fanout.Nudge(b.wake)
 		}
 	}
 }
@@ -116,14 +117,7 @@ func (b *Bus) Stay() int { return b.stay }
 func (b *Bus) Ask(request func() (topic, payload string)) {
 	if len(b.asks) < 2*home.MostDevices {
 		b.asks = append(b.asks, request)
-		b.poke()
-	}
-}
-
-func (b *Bus) poke() {
-	select {
-	case b.wake <- struct{}{}:
-	default:
+		fanout.Nudge(b.wake)
 	}
 }
 

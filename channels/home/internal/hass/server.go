@@ -17,6 +17,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
+	"example.com/peep/internal/fanout"
 	"example.com/peep/internal/home"
 	"example.com/peep/internal/pause"
 )
@@ -87,12 +88,7 @@ func (s *Server) follow(c *client, settled func()) error {
 	for _, event := range []string{
 		"entity_registry_updated", "device_registry_updated", "area_registry_updated", "floor_registry_updated", "homeassistant_started",
 	} {
-		_, err := c.send(c.alive, object{"type": "subscribe_events", "event_type": event}, nil, func(json.RawMessage) {
-			select {
-			case stale <- struct{}{}:
-			default:
-			}
-		})
+		_, err := c.send(c.alive, object{"type": "subscribe_events", "event_type": event}, nil, func(json.RawMessage) { fanout.Nudge(stale) })
 		if err != nil {
 			return err
 		}
