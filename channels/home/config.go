@@ -69,15 +69,15 @@ func picker(patterns []string) func(*home.Device) bool {
 // matches is not path.Match, to which a name's slashes and brackets would mean something.
 func matches(pattern, name string) bool {
 	parts, rest := strings.Split(pattern, "*"), home.Fold(name)
-	for i, part := range parts {
-		part = home.Fold(part)
-		if i == len(parts)-1 {
-			return strings.HasSuffix(rest, part) && (i > 0 || rest == part)
-		}
-		before, after, found := strings.Cut(rest, part)
-		if rest = after; !found || i == 0 && before != "" {
-			break
+	if len(parts) == 1 {
+		return rest == home.Fold(pattern)
+	}
+	first, middle, last := parts[0], parts[1:len(parts)-1], parts[len(parts)-1]
+	rest, found := strings.CutPrefix(rest, home.Fold(first))
+	for _, part := range middle {
+		if found {
+			_, rest, found = strings.Cut(rest, home.Fold(part))
 		}
 	}
-	return false
+	return found && strings.HasSuffix(rest, home.Fold(last))
 }

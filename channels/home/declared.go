@@ -98,9 +98,10 @@ func checkDeclared(devices []declared) error {
 		if err == nil && seen[d.id()] {
 			err = errors.New("another in its room has that name: give each its own")
 		}
-		if seen[d.id()] = true; err != nil {
+		if err != nil {
 			return fmt.Errorf("device %d under home.devices (%.40q): %w", i+1, d.Name, err)
 		}
+		seen[d.id()] = true
 	}
 	return nil
 }

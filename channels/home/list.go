@@ -104,7 +104,8 @@ func (l listing) write(w io.Writer, a listArgs) {
 			}
 		}
 		note("; tells %s", awaited)
-		if note("; takes %s", takes); a.All {
+		note("; takes %s", takes)
+		if a.All {
 			note("; also called %s", d.Aliases)
 			note("; id %s", []string{home.Tidy(d.ID)})
 		}

@@ -37,7 +37,7 @@ type sources struct {
 	once    sync.Once
 	list    []*source
 	began   time.Time
-	lasting bool
+	lasting bool // they run under `peep run`
 	stop    context.CancelFunc
 	running sync.WaitGroup
 }
@@ -62,7 +62,8 @@ func (p *plugin) LoadState(ctx context.Context, t *agent.Turn) error {
 }
 
 func (p *plugin) Close() error {
-	if p.once.Do(func() {}); p.stop != nil {
+	p.once.Do(func() {}) // waits for a start that is under way, and bars a later one
+	if p.stop != nil {
 		p.stop()
 		p.running.Wait()
 	}
@@ -109,7 +110,8 @@ func (p *plugin) start(lasting bool) {
 
 // await gives the sources until some time after their start to bring their devices, and reports whether all have.
 func (p *plugin) await(ctx context.Context, limit time.Duration) (ready bool) {
-	if p.start(false); p.list == nil {
+	p.start(false)
+	if p.list == nil {
 		return true
 	}
 	ctx, cancel := context.WithDeadline(ctx, p.began.Add(limit))
@@ -119,14 +121,18 @@ func (p *plugin) await(ctx context.Context, limit time.Duration) (ready bool) {
 			return false
 		}
 	}
+	if p.lasting {
+		return true
+	}
 	ctx, cancel = context.WithTimeout(ctx, answerWaits)
 	defer cancel()
 	for _, s := range p.list {
-		_ = p.lasting || closed(ctx, s.answered)
+		closed(ctx, s.answered)
 	}
 	return true
 }
 
+// closed waits for c until ctx ends. One that is closed counts even after that.
 func closed(ctx context.Context, c <-chan struct{}) bool {
 	select {
 	case <-c:

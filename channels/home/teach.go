@@ -45,6 +45,7 @@ func (p *plugin) teachTool() agent.Tool {
 	return t
 }
 
+// pupil finds the device that a lesson is about.
 func (p *plugin) pupil(call agent.Call, a teachArgs) (*home.Device, error) {
 	showing := a.Action == "show"
 	return p.one(home.Query{Name: a.Device, Level: call.From.Level, Hidden: showing}, "", func(d *home.Device) bool { return d.Hidden == showing })
@@ -81,7 +82,8 @@ func (p *plugin) teachDevice(call agent.Call, a teachArgs) (string, error) {
 		}
 		lesson.Room = cmp.Or(a.Room, lesson.Room)
 		lesson.Aliases, err = another(lesson.Aliases, a.Alias)
-		if l.Devices[d.ID] = lesson; err == nil && a.Floor != "" {
+		l.Devices[d.ID] = lesson
+		if err == nil && a.Floor != "" {
 			err = p.teachRoom(l, teachArgs{Room: a.Room, Floor: a.Floor})
 		}
 		return err
@@ -108,9 +110,11 @@ func (p *plugin) teachRoom(l *home.Lessons, a teachArgs) (err error) {
 	}
 	i := slices.IndexFunc(l.Rooms, called(a.Room))
 	if i < 0 {
-		if i, l.Rooms = len(l.Rooms), append(l.Rooms, home.Place{Name: a.Room}); i >= mostRooms {
+		if len(l.Rooms) >= mostRooms {
 			return fmt.Errorf("%d rooms are remembered, which is the limit: forget one", mostRooms)
 		}
+		i = len(l.Rooms)
+		l.Rooms = append(l.Rooms, home.Place{Name: a.Room})
 	}
 	if a.Action == "forget" {
 		l.Rooms = slices.Delete(l.Rooms, i, i+1)

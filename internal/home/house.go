@@ -40,13 +40,13 @@ type House struct {
 }
 
 type entry struct {
-	found  Device  // as its bridge put it, but for the state
-	device *Device // the latest snapshot
-	twin   *entry  // the one that stands for it
-	names  []string
-	room   string // folded, as are names
-	floor  string
-	orders []*request
+	found    Device  // as its bridge put it, but for the state
+	device   *Device // the latest snapshot
+	twin     *entry  // the one that stands for it
+	names    []string
+	room     string // folded, as are names
+	floor    string
+	requests []*request
 }
 
 // Of finds the peep's house. Whoever asks first makes it, so the order of plugins does not matter.
@@ -150,7 +150,8 @@ func (h *House) Complain(key string, p Problem) {
 }
 
 func (h *House) complain(key string, p Problem) {
-	if delete(h.problems, key); p.Why != "" && len(h.problems) < mostProblems {
+	delete(h.problems, key)
+	if p.Why != "" && len(h.problems) < mostProblems {
 		h.problems = with(h.problems, key, Problem{p.Source, Tidy(p.What), tidy(p.Why, 4*mostName)})
 	}
 }

@@ -46,7 +46,7 @@ func (h *House) Report(id string, values State, origin Origin) {
 	}
 	was, d := e.device, *e.device
 	d.Seen = h.now()
-	e.orders = slices.DeleteFunc(e.orders, func(o *request) bool { return o.over(d.Seen) })
+	e.requests = slices.DeleteFunc(e.requests, func(r *request) bool { return r.over(d.Seen) })
 	var changes []Change
 	for _, c := range d.Capabilities {
 		v, ok := c.fit(values[c.Name])
@@ -69,8 +69,8 @@ func (h *House) Report(id string, values State, origin Origin) {
 	}
 	e.device = &d
 	if origin != Retained {
-		for _, o := range e.orders {
-			o.hear(&d, values)
+		for _, r := range e.requests {
+			r.hear(&d, values)
 		}
 	}
 	if e.twin == nil {

@@ -13,10 +13,10 @@ import (
 )
 
 const (
-	patience   = 4 * time.Second
-	blame      = 10 * time.Second // for which a change that was asked for is laid to the call
-	travel     = 2 * time.Minute  // the same for a cover
-	mostOrders = 16               // that are remembered for a device
+	patience     = 4 * time.Second
+	blame        = 10 * time.Second // for which a change that was asked for is laid to the call
+	travel       = 2 * time.Minute  // the same for a cover
+	mostRequests = 16               // that are remembered for a device
 )
 
 // The ways in which a setting that was in order can fail.
@@ -45,19 +45,19 @@ type request struct {
 	done         chan struct{}
 }
 
-func (o *request) over(now time.Time) bool { return now.After(o.until) }
+func (r *request) over(now time.Time) bool { return now.After(r.until) }
 
 // Set sends values that [Device.Check] gave, and waits until the device has reported them. It asks for no yes.
 func (h *House) Set(ctx context.Context, id string, want State, cause *agent.Call) Outcome {
-	d, o, err := h.place(id, want, cause)
+	d, r, err := h.place(id, want, cause)
 	if err != nil {
 		return Outcome{Device: d, Want: want, Err: err}
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, cmp.Or(h.Patience, patience), ErrNoAnswer)
 	defer cancel()
-	if err = d.Send(ctx, maps.Clone(want)); err == nil && o.done != nil {
+	if err = d.Send(ctx, maps.Clone(want)); err == nil && r.done != nil {
 		select {
-		case <-o.done:
+		case <-r.done:
 		case <-ctx.Done():
 			err = ctx.Err()
 		}
@@ -68,7 +68,7 @@ func (h *House) Set(ctx context.Context, id string, want State, cause *agent.Cal
 	d = cmp.Or(h.Device(id), d)
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return Outcome{d, want, err == nil && o.done == nil, o.moving, err}
+	return Outcome{d, want, err == nil && r.done == nil, r.moving, err}
 }
 
 func (h *House) place(id string, want State, cause *agent.Call) (*Device, *request, error) {
@@ -84,52 +84,52 @@ func (h *House) place(id string, want State, cause *agent.Call) (*Device, *reque
 		return e.device, nil, errors.New("can only be read")
 	}
 	d := e.device
-	o := &request{want: want, before: d.State, cause: cause, until: h.now().Add(blame)}
+	r := &request{want: want, before: d.State, cause: cause, until: h.now().Add(blame)}
 	if d.Kind == Cover {
-		o.until = h.now().Add(travel)
+		r.until = h.now().Add(travel)
 	}
 	for name := range want {
 		if c := d.Capability(name); c != nil && !c.Unreported {
-			o.awaited, o.done = append(o.awaited, name), make(chan struct{})
+			r.awaited, r.done = append(r.awaited, name), make(chan struct{})
 		}
 	}
-	e.remember(o)
+	e.remember(r)
 	for _, id := range d.Members {
 		if member := h.entry(id); member != nil {
-			member.remember(&request{want: want, cause: cause, until: o.until})
+			member.remember(&request{want: want, cause: cause, until: r.until})
 		}
 	}
-	return d, o, nil
+	return d, r, nil
 }
 
-func (e *entry) remember(o *request) {
-	e.orders = append(slices.Delete(e.orders, 0, max(0, len(e.orders)-mostOrders+1)), o)
+func (e *entry) remember(r *request) {
+	e.requests = append(slices.Delete(e.requests, 0, max(0, len(e.requests)-mostRequests+1)), r)
 }
 
 // hear strikes off what a report confirms.
-func (o *request) hear(d *Device, values State) {
-	if len(o.awaited) == 0 {
+func (r *request) hear(d *Device, values State) {
+	if len(r.awaited) == 0 {
 		return
 	}
-	o.awaited = slices.DeleteFunc(o.awaited, func(name string) bool {
-		if c := d.Capability(name); c != nil && c.near(o.want[name], values[name]) {
+	r.awaited = slices.DeleteFunc(r.awaited, func(name string) bool {
+		if c := d.Capability(name); c != nil && c.near(r.want[name], values[name]) {
 			return true
 		}
-		moving := o.underWay(name, values)
-		o.moving = o.moving || moving
+		moving := r.underWay(name, values)
+		r.moving = r.moving || moving
 		return moving
 	})
-	if len(o.awaited) == 0 {
-		close(o.done)
+	if len(r.awaited) == 0 {
+		close(r.done)
 	}
 }
 
 // underWay reports whether a cover, which may take a minute, has set off in the right direction.
-func (o *request) underWay(name string, values State) bool {
-	from, known := o.before[Position].(float64)
-	goal, ok := o.want[Position].(float64)
+func (r *request) underWay(name string, values State) bool {
+	from, known := r.before[Position].(float64)
+	goal, ok := r.want[Position].(float64)
 	switch {
-	case name == Open && o.want[Open] == true:
+	case name == Open && r.want[Open] == true:
 		goal = 100
 	case name != Open && (name != Position || !ok):
 		return false
@@ -140,18 +140,18 @@ func (o *request) underWay(name string, values State) bool {
 	return values[Moving] == "opening" && goal > from || values[Moving] == "closing" && (goal < from || !known && goal < 100)
 }
 
-// cause finds the latest call that explains a value. A value that goes against an order is someone else's doing.
+// cause finds the latest call that explains a value. A value that goes against a request is someone else's doing.
 func (e *entry) cause(name string, v any) *agent.Call {
-	for _, o := range slices.Backward(e.orders) {
-		want, asked := o.want[name]
+	for _, r := range slices.Backward(e.requests) {
+		want, asked := r.want[name]
 		_, number := v.(float64)
 		switch {
 		case asked && (number || e.device.Capability(name).near(want, v)):
-			return o.cause
+			return r.cause
 		case asked:
 			return nil
-		case o.want[Activate] == true || slices.Contains(follows, name) && (name != On || v == true || o.want[Mode] != nil):
-			return o.cause
+		case r.want[Activate] == true || slices.Contains(follows, name) && (name != On || v == true || r.want[Mode] != nil):
+			return r.cause
 		}
 	}
 	return nil

@@ -77,7 +77,7 @@ func (ps places) key(name string) string {
 	return cmp.Or(Fold(name), name)
 }
 
-// look needs the lock.
+// look gives the view, which it makes anew after a change. It needs the lock.
 func (h *House) look() *view {
 	if h.view != nil {
 		return h.view

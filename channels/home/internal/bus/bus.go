@@ -16,8 +16,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
-	"unicode/utf8"
 
 	"example.com/peep/internal/contain"
 	"example.com/peep/internal/fanout"
@@ -84,26 +82,33 @@ func (b *Bus) Stream(topic string, run func(Message)) (cancel func()) {
 }
 
 func (b *Bus) add(filter string, h *handler) (cancel func()) {
-	wild := strings.ContainsAny(strings.TrimSuffix(filter, "/+"), "+#") && b.route[filter] == nil
 	if CheckFilter(filter) != nil {
 		return func() {}
-	} else if wild && len(b.wild) >= mostWildcards {
-		b.House.Complain("wildcards", home.Problem{Source: "mqtt", What: filter, Why: fmt.Sprintf("%d topics with wildcards are the limit", mostWildcards)})
-		return func() {}
 	}
-	if wild {
+	if strings.ContainsAny(strings.TrimSuffix(filter, "/+"), "+#") && b.route[filter] == nil {
+		if len(b.wild) >= mostWildcards {
+			b.House.Complain("wildcards", home.Problem{Source: "mqtt", What: filter, Why: fmt.Sprintf("%d topics with wildcards are the limit", mostWildcards)})
+			return func() {}
+		}
 		b.wild = append(b.wild, filter)
 	}
-	b.route[filter], b.fresh[filter] = append(b.route[filter], h), true
+	b.route[filter] = append(b.route[filter], h)
+	b.fresh[filter] = true
 	fanout.Nudge(b.wake)
-	return func() {
-		h.run = nil
-		if b.route[filter] = slices.DeleteFunc(b.route[filter], func(other *handler) bool { return other == h }); len(b.route[filter]) == 0 {
-			delete(b.route, filter)
-			b.wild, b.fresh[filter] = slices.DeleteFunc(b.wild, func(f string) bool { return f == filter }), false
-			fanout.Nudge(b.wake)
-		}
+	return func() { b.remove(filter, h) }
+}
+
+// remove leaves a filter along with its last handler.
+func (b *Bus) remove(filter string, h *handler) {
+	h.run = nil
+	b.route[filter] = slices.DeleteFunc(b.route[filter], func(other *handler) bool { return other == h })
+	if len(b.route[filter]) > 0 {
+		return
 	}
+	delete(b.route, filter)
+	b.wild = slices.DeleteFunc(b.wild, func(other string) bool { return other == filter })
+	b.fresh[filter] = false
+	fanout.Nudge(b.wake)
 }
 
 // OnSettled adds a callback for when a new connection has brought all that is retained.
@@ -156,51 +161,11 @@ func (b *Bus) handlers(topic string, retained bool) (found []*handler) {
 
 // deliver keeps one device's fault from the others.
 func (b *Bus) deliver(h *handler, m Message) {
-	if h.heard = b.stay; h.run == nil {
+	h.heard = b.stay
+	if h.run == nil {
 		return
 	}
 	if err := contain.Call("its handler", func() error { h.run(m); return nil }); err != nil {
 		b.House.Complain("fault "+m.Topic, home.Problem{Source: "mqtt", What: m.Topic, Why: err.Error()})
 	}
-}
-
-func matches(filter, topic string) bool {
-	for {
-		want, filters, moreWanted := strings.Cut(filter, "/")
-		level, levels, more := strings.Cut(topic, "/")
-		if want == "#" || want != "+" && want != level || !more || !moreWanted {
-			return want == "#" || (want == "+" || want == level) && !more && (!moreWanted || filters == "#")
-		}
-		filter, topic = filters, levels
-	}
-}
-
-// reserved topics are no device's. With peep's login, a forged one could otherwise read an owner's replies or speak as one.
-func reserved(topic string) bool {
-	return strings.HasPrefix(topic, "peep/") || strings.HasPrefix(topic, "$")
-}
-
-// CheckFilter refuses what would make a broker hang up, again at each connection.
-func CheckFilter(filter string) error {
-	levels := strings.Split(filter, "/")
-	ok := filter != "" && filter != "#" && len(filter) <= mostTopic && len(levels) <= mostLevels && utf8.ValidString(filter) &&
-		!strings.ContainsFunc(filter, func(r rune) bool { return unicode.IsControl(r) || r&0xfffe == 0xfffe || r >= 0xfdd0 && r <= 0xfdef })
-	for i, level := range levels {
-		ok = ok && (!strings.ContainsAny(level, "+#") || level == "+" || level == "#" && i == len(levels)-1)
-	}
-	switch {
-	case !ok:
-		return fmt.Errorf("%.60q is no MQTT topic of at most %d bytes and %d levels", filter, mostTopic, mostLevels)
-	case reserved(filter):
-		return fmt.Errorf("the topic %.60q belongs to peep or the broker", filter)
-	}
-	return nil
-}
-
-// CheckTopic is [CheckFilter] for a topic to publish on.
-func CheckTopic(topic string) error {
-	if strings.ContainsAny(topic, "+#") {
-		return fmt.Errorf("the topic %.60q may have no + or #", topic)
-	}
-	return CheckFilter(topic)
 }

@@ -52,7 +52,8 @@ func (b *Bus) Configs(source string, filters []string, setUp func(*Config, []byt
 		case old == nil:
 			old = &Config{Topic: m.Topic}
 		}
-		if delete(known, m.Topic); len(m.Payload) > 0 {
+		delete(known, m.Topic)
+		if len(m.Payload) > 0 {
 			known[m.Topic] = c
 			setUp(c, m.Payload)
 		}

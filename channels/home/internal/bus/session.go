@@ -8,12 +8,10 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"os"
 	"sync"
 	"time"
 
 	"github.com/eclipse/paho.mqtt.golang/packets"
-	"golang.org/x/time/rate"
 
 	"example.com/peep/internal/home"
 	"example.com/peep/internal/pause"
@@ -66,11 +64,9 @@ func (b *Bus) Serve(ctx context.Context, broker home.Broker, clientID string, st
 	b.begin(s)
 	defer b.begin(nil)
 	helpers.Go(func() { cut(s.tend(ctx, stages)) })
-	helpers.Go(func() {
-		for broker.Keepalive > 0 && pause.For(ctx, broker.Keepalive) && s.write(ctx, packets.NewControlPacket(packets.Pingreq)) == nil {
-			continue
-		}
-	})
+	if broker.Keepalive > 0 {
+		helpers.Go(func() { s.ping(ctx, broker.Keepalive) })
+	}
 	for err == nil {
 		err = s.receive()
 	}
@@ -118,6 +114,14 @@ func (s *session) login(ctx context.Context, broker home.Broker, clientID string
 		return errors.New("it speaks no MQTT")
 	}
 	return packets.ConnErrors[answer[3]]
+}
+
+func (s *session) ping(ctx context.Context, every time.Duration) {
+	for pause.For(ctx, every) {
+		if s.write(ctx, packets.NewControlPacket(packets.Pingreq)) != nil {
+			return
+		}
+	}
 }
 
 // write hangs up if ctx ends while it is stuck, so that no command arrives long after it was given up.
@@ -210,118 +214,11 @@ func (s *session) message(header byte, body *io.LimitedReader) error {
 func (s *session) take(body io.Reader, n int) ([]byte, error) {
 	buffer := s.payload
 	if n > len(buffer) {
-		if buffer = make([]byte, n); n <= 4096 {
+		buffer = make([]byte, n)
+		if n <= 4096 {
 			s.payload = buffer
 		}
 	}
 	_, err := io.ReadFull(body, buffer[:n])
 	return buffer[:n], err
-}
-
-// tend does all the writing that callbacks have asked for.
-func (s *session) tend(ctx context.Context, stages Stages) error {
-	pace := rate.NewLimiter(asksASec, asksAtOnce)
-	if err := s.subscribe(ctx); err != nil {
-		return err
-	}
-	s.calls.Lock()
-	for _, hook := range s.hooks {
-		s.deliver(&handler{run: func(Message) { hook() }}, Message{})
-	}
-	s.calls.Unlock()
-	stages.Settled()
-	for wait := time.Duration(0); ; {
-		if err := s.subscribe(ctx); err != nil {
-			return err
-		}
-		if topic, payload := s.nextAsk(); topic != "" {
-			if wait = lull; pace.Wait(ctx) != nil || s.publish(ctx, topic, payload) != nil {
-				return ErrDown
-			}
-			continue
-		}
-		if stages.Answered != nil {
-			time.AfterFunc(wait, stages.Answered)
-			stages.Answered = nil
-		}
-		select {
-		case <-s.wake:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
-}
-
-func (s *session) nextAsk() (topic, payload string) {
-	s.calls.Lock()
-	defer s.calls.Unlock()
-	for len(s.asks) > 0 {
-		topic, payload = s.asks[0]()
-		if s.asks = s.asks[1:]; CheckTopic(topic) == nil {
-			return topic, payload
-		}
-	}
-	s.asks = nil
-	return "", ""
-}
-
-// subscribe goes on until the retained messages that it brings lead to no more subscriptions.
-func (s *session) subscribe(ctx context.Context) error {
-	for {
-		join := packets.NewControlPacket(packets.Subscribe).(*packets.SubscribePacket)
-		leave := packets.NewControlPacket(packets.Unsubscribe).(*packets.UnsubscribePacket)
-		join.MessageID, leave.MessageID = 1, 2
-		if join.Topics, leave.Topics = s.nextFilters(); join.Topics == nil && leave.Topics == nil {
-			return nil
-		}
-		if join.Qoss = make([]byte, len(join.Topics)); join.Topics != nil {
-			codes, err := s.exchange(ctx, join)
-			if err != nil {
-				return err
-			}
-			for i, code := range codes[:min(len(codes), len(join.Topics))] {
-				problem := home.Problem{Source: "mqtt", What: join.Topics[i]}
-				if code == refused {
-					problem.Why = "the broker refused the subscription: allow it in the broker's access list"
-				}
-				s.House.Complain("refused "+problem.What, problem)
-			}
-		}
-		// Its answer comes after the retained messages, so it is sent even if there is nothing to leave.
-		leave.Topics = append(leave.Topics, "peep/none")
-		if _, err := s.exchange(ctx, leave); err != nil {
-			return err
-		}
-	}
-}
-
-func (s *session) nextFilters() (join, leave []string) {
-	s.calls.Lock()
-	defer s.calls.Unlock()
-	for filter, wanted := range s.fresh {
-		if len(join)+len(leave) == batch {
-			return join, leave
-		}
-		if delete(s.fresh, filter); wanted {
-			join = append(join, filter)
-		} else {
-			leave = append(leave, filter)
-		}
-	}
-	s.fresh = map[string]bool{} // an empty map keeps its size
-	return join, leave
-}
-
-func (s *session) exchange(ctx context.Context, packet packets.ControlPacket) (codes []byte, _ error) {
-	if err := s.write(ctx, packet); err != nil {
-		return nil, err
-	}
-	select {
-	case codes = <-s.acks:
-		return codes, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	case <-time.After(10 * time.Minute): // for 32 MiB on bad Wi-Fi; silence is noticed sooner
-		return nil, os.ErrDeadlineExceeded
-	}
 }

@@ -59,7 +59,8 @@ func (br *Bridge) read(setup *bus.Config, path string, payload []byte) error {
 	delete(root, "components")
 	for _, key := range slices.Sorted(maps.Keys(components)) {
 		own, c := expand(components[key]), maps.Clone(root)
-		if maps.Copy(c, own); len(own) > 1 { // a platform alone is a removal
+		maps.Copy(c, own)
+		if len(own) > 1 { // a platform alone is a removal
 			setup.Complain(br.add(setup, c.text("platform", ""), "mqtt:"+c.text("unique_id", path+"/"+key), c))
 		}
 	}
@@ -70,7 +71,8 @@ func (br *Bridge) read(setup *bus.Config, path string, payload []byte) error {
 func (br *Bridge) Declare(platform string, d home.Device, keys map[string]any) error {
 	setup := br.bus.Fixed("config")
 	e := &entity{Bridge: br, setup: setup, config: expand(keys), device: d}
-	if setup.Complain(e.build(platform)); setup.Faults() != "" {
+	setup.Complain(e.build(platform))
+	if setup.Faults() != "" {
 		return errors.New(setup.Faults())
 	}
 	return nil
@@ -95,7 +97,8 @@ func (br *Bridge) add(setup *bus.Config, platform, id string, c config) error {
 	if _, given := c["name"]; !given {
 		own = strings.ReplaceAll(class, "_", " ")
 	}
-	if d.Name = cmp.Or(own, box, id[len("mqtt:"):]); own != "" && !strings.HasPrefix(home.Fold(own), home.Fold(box)) {
+	d.Name = cmp.Or(own, box, id[len("mqtt:"):])
+	if own != "" && !strings.HasPrefix(home.Fold(own), home.Fold(box)) {
 		d.Name = box + " " + own
 		if platform != "sensor" && platform != "binary_sensor" && c.has("name") {
 			d.Aliases = []string{own}

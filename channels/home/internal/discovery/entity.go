@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"slices"
 	"strings"
 
 	"example.com/peep/channels/home/internal/bus"
@@ -79,10 +78,12 @@ func (e *entity) reads(capability string, from source, read func(any) any) bool 
 	}
 	template, ok := e.template(from.templates)
 	err := bus.CheckFilter(topic)
-	if e.fault(err); ok && err == nil {
-		e.readers = append(e.readers, reader{topic, capability, template, read})
+	e.fault(err)
+	if !ok || err != nil {
+		return false
 	}
-	return ok && err == nil
+	e.readers = append(e.readers, reader{topic, capability, template, read})
+	return true
 }
 
 // sender gives the way to publish a value, through any template, or nil if there is none.
@@ -93,7 +94,8 @@ func (e *entity) sender(to source) func(ctx context.Context, value any, vars map
 	}
 	template, ok := e.template(to.templates)
 	err := bus.CheckTopic(topic)
-	if e.fault(err); !ok || err != nil {
+	e.fault(err)
+	if !ok || err != nil {
 		return nil
 	}
 	return func(ctx context.Context, value any, more map[string]any) (err error) {
@@ -219,44 +221,6 @@ func values(readers []reader, payload []byte) home.State {
 		}
 	}
 	return state
-}
-
-// watchAvailability takes a device to be there until it is told otherwise.
-func (e *entity) watchAvailability() {
-	list, _ := e.config["availability"].([]any)
-	if one, ok := e.config["availability"].(map[string]any); ok {
-		list = []any{one}
-	}
-	list = append(list[:min(len(list), 16)], map[string]any{"topic": e.config["availability_topic"], "value_template": e.config["availability_template"]})
-	house, id, mode := e.bus.House, e.device.ID, e.text("availability_mode", "latest")
-	var away []bool
-	for _, item := range list {
-		one := &entity{Bridge: e.Bridge, setup: e.setup, device: e.device, config: expand(item)}
-		one.config["~"] = e.config["~"]
-		yes := one.text("payload_available", e.text("payload_available", "online"))
-		no := one.text("payload_not_available", e.text("payload_not_available", "offline"))
-		if !one.reads(home.Available, source{"topic", "value_template"}, func(v any) any { return scale.Either(v, yes, no) }) {
-			continue
-		}
-		i, readers := len(away), one.readers
-		away = append(away, false)
-		e.fault(e.setup.Handle(readers[0].topic, func(m bus.Message) {
-			online, told := values(readers, m.Payload)[home.Available].(bool)
-			if !told {
-				return
-			}
-			switch away[i] = !online; mode {
-			case "all":
-				online = !slices.Contains(away, true)
-			case "any":
-				online = slices.Contains(away, false)
-			}
-			house.SetOnline(id, online, m.Origin)
-		}))
-	}
-	if away == nil {
-		house.SetOnline(id, true, home.Retained)
-	}
 }
 
 // words gives the reader and writer of a bool. A state that is not given is the same as its command.

@@ -164,7 +164,8 @@ func (l lamp) vars(want home.State) map[string]any {
 func (e *entity) addTemplateLight(l lamp) {
 	on, off := e.sender(source{"command_topic", "command_on_template"}), e.sender(source{"command_topic", "command_off_template"})
 	offer := func(c home.Capability, key string, read func(any) any) {
-		if c.Settable = on != nil && off != nil; e.has(key) || c.Name == home.On {
+		c.Settable = on != nil && off != nil
+		if e.has(key) || c.Name == home.On {
 			e.offer(c, source{scale.Pick(e.has(key), "state_topic", ""), key}, read)
 		}
 	}
@@ -180,7 +181,8 @@ func (e *entity) addTemplateLight(l lamp) {
 			return off(ctx, nil, map[string]any{"state": false})
 		}
 		vars := l.vars(want)
-		if vars["state"] = true; want[home.Color] != nil {
+		vars["state"] = true
+		if want[home.Color] != nil {
 			maps.Copy(vars, colorVars(want[home.Color]))
 		}
 		return on(ctx, nil, vars)

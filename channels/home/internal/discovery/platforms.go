@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
 
-	"example.com/peep/channels/home/internal/bus"
 	"example.com/peep/channels/home/internal/jinja"
 	"example.com/peep/channels/home/internal/scale"
 	"example.com/peep/internal/home"
@@ -22,7 +20,8 @@ func same(v any) any { return v }
 
 func (e *entity) addCapabilities(platform string) (known bool) {
 	d := &e.device
-	switch d.Kind = home.Kind(platform); platform {
+	d.Kind = home.Kind(platform)
+	switch platform {
 	case "switch":
 		e.addPower()
 	case "light":
@@ -196,34 +195,6 @@ func (e *entity) addBinarySensor() {
 	c := home.Capability{Name: scale.Sensed(e.device.Class), Type: home.Bool}
 	read, _ := words(e.text("payload_on", "ON"), e.text("payload_off", "OFF"), "", "")
 	e.bind(c, state, read, source{}, nil)
-}
-
-// watchOffDelay is for a sensor that only ever says "on". It comes after the readers, so that "off" follows their "on".
-func (e *entity) watchOffDelay() {
-	if delay := time.Duration(e.number("off_delay", 0) * float64(time.Second)); delay > 0 && len(e.readers) > 0 {
-		house, id, readers, name := e.bus.House, e.device.ID, e.readers, e.readers[0].capability
-		timer := time.AfterFunc(delay, func() { house.Report(id, home.State{name: false}, home.Live) })
-		e.setup.Defer(func() { timer.Stop() })
-		e.fault(e.setup.Handle(readers[0].topic, func(m bus.Message) {
-			if values(readers, m.Payload)[name] == true {
-				timer.Reset(delay)
-			}
-		}))
-	}
-}
-
-// watchExpiry takes a sensor for offline once it has been silent for too long, since one on a battery has no other way to say so.
-func (e *entity) watchExpiry() {
-	if limit := time.Duration(e.number("expire_after", 0) * float64(time.Second)); limit > 0 && len(e.readers) > 0 {
-		house, id := e.bus.House, e.device.ID
-		timer := time.AfterFunc(limit, func() { house.SetOnline(id, false, home.Live) })
-		e.setup.Defer(func() { timer.Stop() })
-		e.fault(e.setup.Handle(e.readers[0].topic, func(m bus.Message) {
-			if !timer.Reset(limit) {
-				house.SetOnline(id, true, m.Origin)
-			}
-		}))
-	}
 }
 
 // addPress adds one press to a remote, which has a config for each.

@@ -129,7 +129,8 @@ func (c *client) send(ctx context.Context, command object, result any, handle fu
 	c.mu.Lock()
 	c.last++
 	id, command = c.last, maps.Clone(command)
-	if command["id"], c.waiting[id] = id, answer; handle != nil {
+	command["id"], c.waiting[id] = id, answer
+	if handle != nil {
 		c.events[id] = handle
 	}
 	_ = c.conn.SetWriteDeadline(time.Now().Add(10 * time.Second))

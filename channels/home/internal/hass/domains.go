@@ -135,7 +135,8 @@ func (s *Server) read(id string, e *entity, fired bool) *model {
 		m.add(home.Toggle(home.On), oneOf(state, "cleaning", "docked idle paused returning error"), either("start", "return_to_base"))
 		m.add(home.Capability{Name: home.Reading, Type: home.Text}, state, nil)
 	default:
-		if m.Members = nil; m.domain == "sensor" && (unit != "" || m.attr("state_class") != nil) {
+		m.Members = nil
+		if m.domain == "sensor" && (unit != "" || m.attr("state_class") != nil) {
 			m.add(m.number(cmp.Or(m.Class, home.Reading), unit, "", "", ""), scale.Number(state), nil)
 		} else {
 			m.add(home.Capability{Name: home.Reading, Type: home.Text}, state, nil)

@@ -93,20 +93,10 @@ func (s *Server) follow(c *client, settled func()) error {
 			return err
 		}
 	}
-	for last := 0; ; {
-		exposed, err := s.survey(c)
-		if err == nil && last != 0 {
-			err = c.unsubscribe(last)
-		}
-		if last = 0; err == nil {
-			s.keep(exposed)
-			if len(exposed) == 0 { // an empty list would subscribe to all
-				settled()
-			} else {
-				last, err = c.send(c.alive, object{"type": "subscribe_entities", "entity_ids": slices.Collect(maps.Keys(exposed))}, nil, s.follower(settled))
-			}
-		}
-		if err != nil {
+	var subscription int
+	for {
+		var err error
+		if subscription, err = s.renew(c, subscription, settled); err != nil {
 			return err
 		}
 		select {
@@ -117,6 +107,23 @@ func (s *Server) follow(c *client, settled func()) error {
 			return nil
 		}
 	}
+}
+
+// renew subscribes to the entities that are exposed now, in place of the last subscription. 0 stands for none.
+func (s *Server) renew(c *client, last int, settled func()) (subscription int, _ error) {
+	exposed, err := s.survey(c)
+	if err == nil && last != 0 {
+		err = c.unsubscribe(last)
+	}
+	if err != nil {
+		return 0, err
+	}
+	s.keep(exposed)
+	if len(exposed) == 0 { // an empty list would subscribe to all
+		settled()
+		return 0, nil
+	}
+	return c.send(c.alive, object{"type": "subscribe_entities", "entity_ids": slices.Collect(maps.Keys(exposed))}, nil, s.follower(settled))
 }
 
 // keep takes out of the house what is no longer exposed.

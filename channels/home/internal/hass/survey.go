@@ -76,7 +76,8 @@ func (s *Server) survey(c *client) (_ map[string]*entity, err error) {
 		}
 	}
 	var whole map[string]record // only these have aliases and classes
-	if ask(object{"type": "config/entity_registry/get_entries", "entity_ids": ids}, &whole); err != nil {
+	ask(object{"type": "config/entity_registry/get_entries", "entity_ids": ids}, &whole)
+	if err != nil {
 		return nil, err
 	}
 

@@ -51,13 +51,15 @@ func positive(v any) any {
 // named goes by a relay's own name, unless that is still the factory's.
 func (t *board) named(i int, key string, kind home.Kind) home.Device {
 	d := t.device(key)
-	if d.Kind = kind; i < len(t.Names) && strings.TrimRight(t.Names[i], "0123456789") != "Tasmota" {
+	d.Kind = kind
+	if i < len(t.Names) && strings.TrimRight(t.Names[i], "0123456789") != "Tasmota" {
 		d.Name = t.Names[i]
 	}
 	if rest := t.Relays[min(len(t.Relays), scale.Pick(kind == home.Cover, 2, 1)):]; !slices.ContainsFunc(rest, func(r int) bool { return r != 0 }) {
 		d.Name, d.Aliases = cmp.Or(d.Name, t.Name), []string{t.Name} // the only one
 	}
-	if d.Name = cmp.Or(d.Name, fmt.Sprint(t.Name, " ", i+1)); kind == home.Cover {
+	d.Name = cmp.Or(d.Name, fmt.Sprint(t.Name, " ", i+1))
+	if kind == home.Cover {
 		d.Class = "shutter"
 	}
 	return d

@@ -155,17 +155,23 @@ func (t *board) add(d home.Device, points ...point) {
 	t.setup.Put(d)
 }
 
+// onWill follows a board's coming and going.
+func (t *board) onWill(m bus.Message) {
+	wasAway := t.away
+	t.away = string(m.Payload) == t.Offline && t.Sleeps == 0 // one in deep sleep is well
+	if wasAway && !t.away {
+		t.asked = time.Time{}
+		t.ask()
+	}
+	for _, p := range t.parts {
+		t.bus.House.SetOnline(p.id, !t.away, m.Origin)
+	}
+}
+
 func (t *board) onMessage(m bus.Message) {
 	last := strings.ToLower(m.Topic[strings.LastIndexByte(m.Topic, '/')+1:])
 	if last == "lwt" {
-		was := t.away
-		if t.away = string(m.Payload) == t.Offline && t.Sleeps == 0; was && !t.away { // one in deep sleep is well
-			t.asked = time.Time{}
-			t.ask()
-		}
-		for _, p := range t.parts {
-			t.bus.House.SetOnline(p.id, !t.away, m.Origin)
-		}
+		t.onWill(m)
 		return
 	}
 	var whole map[string]any
@@ -178,7 +184,8 @@ func (t *board) onMessage(m bus.Message) {
 	origin := m.Origin
 	for _, wrapper := range []string{"sn", "StatusSNS", "StatusSTS"} {
 		if inner, ok := whole[wrapper].(map[string]any); ok {
-			if whole, last = inner, scale.Pick(wrapper == "StatusSTS", "state", "sensor"); origin == home.Live {
+			whole, last = inner, scale.Pick(wrapper == "StatusSTS", "state", "sensor")
+			if origin == home.Live {
 				origin = home.Replayed
 			}
 		}

@@ -181,7 +181,8 @@ func (p *part) addPlain(e expose, name string) {
 		c.Type = home.Bool
 		p.addBinary(e, c)
 	case e.Type == "numeric":
-		if c.Type, c.Step = home.Number, e.Step; e.Min != nil && e.Max != nil {
+		c.Type, c.Step = home.Number, e.Step
+		if e.Min != nil && e.Max != nil {
 			c.Min, c.Max = *e.Min, *e.Max
 		}
 		if name == "illuminance_lux" { // 1.x has the raw value under the plain name

@@ -103,7 +103,8 @@ func (p *part) addSpeeds(f expose) {
 func (p *part) addMotor(f expose) {
 	position := "position" + f.Property[len(f.base()):]
 	open, shut, stop := f.word("open"), f.word("close"), f.word("stop")
-	if f.Access |= published; open == nil { // early 1.x
+	f.Access |= published
+	if open == nil { // early 1.x
 		open, shut, stop = "OPEN", "CLOSE", "STOP"
 	}
 	p.add(f, home.Toggle(home.Open), nil, func(v any) any { return scale.Pick(v, open, shut) }).read = func(v any, whole map[string]any) any {

@@ -105,11 +105,13 @@ func (z *bridge) onState(m bus.Message) {
 		return
 	}
 	back := z.offline && up == true
-	if z.offline = up == false; m.Origin == home.Live {
+	z.offline = up == false
+	if m.Origin == home.Live {
 		z.started = z.Now()
 	}
 	z.each(func(n *node) {
-		if n.tellAvailability(m.Origin); back {
+		n.tellAvailability(m.Origin)
+		if back {
 			n.ask()
 		}
 	})
@@ -173,7 +175,8 @@ func (n *node) onReport(m bus.Message) {
 	if origin == home.Live && n.replayed(now) {
 		origin = home.Replayed
 	}
-	if n.heard = n.bus.Stay(); m.Origin == home.Live {
+	n.heard = n.bus.Stay()
+	if m.Origin == home.Live {
 		n.last = now.Add(1) // after a start in the same tick
 	}
 	for i, p := range n.model.parts {
