@@ -98,7 +98,8 @@ func (p *plugin) poke(words string) (string, error) {
 	words = strings.ToLower(words)
 	flip := func(device, property, ifTrue, ifFalse string) (string, error) {
 		now := p.states[device][property] == false
-		if p.states[device][property] = now; now {
+		p.states[device][property] = now
+		if now {
 			return ifTrue, p.report(device)
 		}
 		return ifFalse, p.report(device)

@@ -1,7 +1,6 @@
 package mdns
 
 import (
-	"errors"
 	"net/netip"
 	"slices"
 	"strings"
@@ -16,72 +15,6 @@ const (
 	usualTTL  = 120 // seconds, §10
 	legacyTTL = 10  // §6.7
 )
-
-// heard is what a packet says about one name.
-type heard struct {
-	dns.Header
-	questions []dns.Question
-	answers   []claim  // in a query, those that the asker knows; in a response, its additional records too
-	proposed  []claim  // by a probe
-	pointers  []string // the targets of PTR records that have half their life left
-}
-
-// claim is an A or AAAA record.
-type claim struct {
-	addr netip.Addr
-	ttl  uint32
-}
-
-// parse passes over names that dnsmessage cannot hold, such as a printer's with a dot in it.
-func parse(data []byte, host string) (h heard, err error) {
-	var p dns.Parser
-	if h.Header, err = p.Start(data); err != nil {
-		return h, err
-	}
-	ours := func(name dns.Name, class dns.Class) bool {
-		class &^= topBit
-		return (class == dns.ClassINET || class == dns.ClassANY) && int(name.Length) == len(host)+1 && strings.EqualFold(name.String(), host+".")
-	}
-	for err == nil {
-		var q dns.Question
-		if q, err = p.Question(); err != nil && !errors.Is(err, dns.ErrSectionDone) {
-			err = p.SkipQuestion()
-		} else if err == nil && ours(q.Name, q.Class) {
-			h.questions = append(h.questions, q)
-		}
-	}
-	for _, section := range []struct {
-		header func() (dns.ResourceHeader, error)
-		skip   func() error
-		into   *[]claim
-	}{{p.AnswerHeader, p.SkipAnswer, &h.answers}, {p.AuthorityHeader, p.SkipAuthority, &h.proposed}, {p.AdditionalHeader, p.SkipAdditional, &h.answers}} {
-		if !errors.Is(err, dns.ErrSectionDone) {
-			return h, err
-		}
-		for err = nil; err == nil; {
-			var r dns.ResourceHeader
-			switch r, err = section.header(); {
-			case errors.Is(err, dns.ErrSectionDone):
-			case err != nil || !ours(r.Name, r.Class):
-				err = section.skip()
-			case r.Type == dns.TypePTR && r.TTL >= usualTTL/2:
-				var body dns.PTRResource
-				body, err = p.PTRResource()
-				h.pointers = append(h.pointers, body.PTR.String())
-			default:
-				var body dns.UnknownResource // since AResource does not check the length
-				body, err = p.UnknownResource()
-				if addr, ok := netip.AddrFromSlice(body.Data); ok && typeOf(addr) == r.Type {
-					*section.into = append(*section.into, claim{addr, r.TTL})
-				}
-			}
-		}
-	}
-	if !errors.Is(err, dns.ErrSectionDone) {
-		return h, err
-	}
-	return h, nil
-}
 
 func typeOf(a netip.Addr) dns.Type {
 	if a.Is4() {

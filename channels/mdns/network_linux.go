@@ -60,7 +60,8 @@ func scan() (now network, _ error) {
 			if a.index != i.Index {
 				continue
 			}
-			if found.nets = append(found.nets, a.Prefix); a.lasting && !slices.Contains(found.addrs, a.Addr()) {
+			found.nets = append(found.nets, a.Prefix)
+			if a.lasting && !slices.Contains(found.addrs, a.Addr()) {
 				found.addrs = append(found.addrs, a.Addr())
 			}
 		}

@@ -30,7 +30,8 @@ func (r *responder) receive(now time.Time, p packet) (setBack bool) {
 		return r.contest(now, l, h.answers)
 	case probe && !r.foreign(h.proposed).IsValid():
 	case l.holds():
-		if r.answer(now, l, p, h); r.service.Type != "" {
+		r.answer(now, l, p, h)
+		if r.service.Type != "" {
 			r.answerService(now, l, p)
 		}
 	case probe && !l.rival.IsValid() && outranks(h.proposed, l.addrs):
@@ -116,7 +117,8 @@ func (r *responder) reply(now time.Time, l *link, p packet, h heard, sent map[ne
 		m.Questions = h.questions
 		fallthrough
 	case direct, alone && near && since < usualTTL/4*time.Second: // after that, all caches could do with it (§5.4)
-		if m.ID = h.ID; near && l.mayUnicast(now) {
+		m.ID = h.ID
+		if near && l.mayUnicast(now) {
 			r.send(m, out)
 		}
 	case since >= gap:

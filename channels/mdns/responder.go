@@ -80,7 +80,8 @@ func (r *responder) update(now time.Time, n network) {
 	for _, i := range n.interfaces {
 		if !slices.ContainsFunc(links, func(l *link) bool { return l.index == i.index }) {
 			l := &link{iface: i, fault: r.wire.join(i.index), multicast: map[netip.AddrPort]time.Time{}, offered: map[netip.AddrPort]time.Time{}}
-			if links = append(links, l); l.fault == nil {
+			links = append(links, l)
+			if l.fault == nil {
 				l.probeAt(now)
 			}
 		}
@@ -128,7 +129,8 @@ func (r *responder) step(now time.Time, l *link) {
 	for _, to := range l.groups() {
 		l.multicast[to], l.offered[to] = now, now
 	}
-	if l.rival, l.due = (netip.Addr{}), (time.Time{}); l.sent < probes+announcements {
+	l.rival, l.due = netip.Addr{}, time.Time{}
+	if l.sent < probes+announcements {
 		l.due = now.Add(time.Second << (l.sent - probes - 1))
 	}
 }

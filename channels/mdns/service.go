@@ -37,7 +37,8 @@ func (r *responder) answerService(now time.Time, l *link, p packet) {
 	asked := func(h heard, types ...dns.Type) []dns.Question {
 		return slices.DeleteFunc(h.questions, func(q dns.Question) bool { return q.Type != dns.TypeALL && !slices.Contains(types, q.Type) })
 	}
-	if resolve.questions = asked(resolve, dns.TypeSRV, dns.TypeTXT); !known {
+	resolve.questions = asked(resolve, dns.TypeSRV, dns.TypeTXT)
+	if !known {
 		resolve.questions = append(resolve.questions, asked(browse, dns.TypePTR)...)
 	}
 	if len(resolve.questions) == 0 {

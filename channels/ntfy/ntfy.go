@@ -8,6 +8,7 @@ package ntfy
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"strings"
 	"sync"
 	"time"
@@ -97,27 +98,30 @@ func (p *plugin) Push(session tape.Session, text string) {
 	}
 }
 
-// serve sends a topic's messages in order, each until it is taken or refused for good.
+// serve sends a topic's messages in order.
 func (p *plugin) serve(ctx context.Context, t *topic) {
 	client := remote.Private(30 * time.Second)
 	defer client.CloseIdleConnections()
-	for {
-		var text string
+	for ctx.Err() == nil {
 		select {
 		case <-ctx.Done():
-			return
-		case text = <-t.queue:
+		case text := <-t.queue:
+			p.deliver(ctx, client, t, text)
 		}
-		for wait := p.firstPause; ; wait = min(2*wait, longestPause) {
-			err := t.publish(ctx, client, p.host.Device.Name, text)
-			if ctx.Err() != nil {
-				return
-			}
-			p.report(t, err)
-			atLeast, again := worthRetrying(err)
-			if !again || !pause.For(ctx, max(wait, atLeast)) {
-				break
-			}
+	}
+}
+
+// deliver tries until a message is taken or refused for good.
+func (p *plugin) deliver(ctx context.Context, client *http.Client, t *topic, text string) {
+	for wait := p.firstPause; ; wait = min(2*wait, longestPause) {
+		err := t.publish(ctx, client, p.host.Device.Name, text)
+		if ctx.Err() != nil {
+			return
+		}
+		p.report(t, err)
+		atLeast, again := worthRetrying(err)
+		if !again || !pause.For(ctx, max(wait, atLeast)) {
+			return
 		}
 	}
 }

@@ -32,18 +32,16 @@ func (t *topic) serves(session tape.Session) bool {
 
 // add reports whether text fitted without the loss of the oldest. Only one caller at a time may add.
 func (t *topic) add(text string) (fitted bool) {
-	for fitted = true; ; {
-		select {
-		case t.queue <- text:
-			return fitted
-		default:
-		}
+	fitted = true
+	if len(t.queue) == cap(t.queue) {
 		select {
 		case <-t.queue:
 			fitted = false
 		default: // the sender has just made room
 		}
 	}
+	t.queue <- text
+	return fitted
 }
 
 func (t *topic) publish(ctx context.Context, client *http.Client, title, text string) error {

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"example.com/peep/internal/brief"
 )
 
 const groupKey = "group/" // + chat: the id in telegram.allow that opened it
@@ -19,7 +17,8 @@ func (p *plugin) listed(id int64) bool { return id != 0 && slices.Contains(p.con
 
 // sponsor is the id in the allow list that a chat is open by, or 0 if it is shut.
 func (p *plugin) sponsor(chat int64) (id int64, err error) {
-	if id = chat; chat < 0 && !p.listed(chat) {
+	id = chat
+	if chat < 0 && !p.listed(chat) {
 		err = p.host.Load(fmt.Sprint(groupKey, chat), &id)
 	}
 	if !p.listed(id) {
@@ -98,38 +97,4 @@ func (r *run) admit(m *message) (*post, error) {
 		r.calls[to] = call{m.From.ID, m.Date}
 	}
 	return r.me.post(m, text), nil
-}
-
-// post keeps what a turn needs of a message.
-func (me identity) post(m *message, text string) *post {
-	p := &post{To: m.address(), ID: m.ID, Text: text, Album: m.Album != ""}
-	var labels []string
-	if p.To.group() {
-		labels = append(labels, m.author()+":")
-	}
-	if m.Forwarded != nil { // another's words must not act as the sender's command, or their yes
-		labels = append(labels, "[forwarded]")
-	}
-	if m.attached() {
-		labels = append(labels, "[an attachment that you cannot open]")
-	}
-	if about := m.ReplyTo; about != nil && about.From.ID != me.ID {
-		if about.words() != "" {
-			labels = append(labels, fmt.Sprintf("[in reply to %q]", brief.Clip(about.words(), 1000)))
-		}
-		p.Photo = pick(about.Photo)
-	}
-	if len(m.Photo) > 0 {
-		p.Photo = pick(m.Photo)
-	}
-	if m.Voice != nil {
-		p.Voice = m.Voice.ID
-	}
-	p.Command = m.Forwarded == nil && m.Text != "" && commandForm.MatchString(text)
-	if p.Command {
-		p.Photo = ""
-	} else if m.readable() {
-		p.Label = strings.Join(labels, " ")
-	}
-	return p
 }

@@ -30,7 +30,8 @@ type health struct {
 func (h *health) set(way int, fault error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.faults[way] = ""; fault != nil {
+	h.faults[way] = ""
+	if fault != nil {
 		h.faults[way] = fault.Error()
 	}
 	h.report()
@@ -39,7 +40,8 @@ func (h *health) set(way int, fault error) {
 func (h *health) meet(bot user, nobodyAllowed bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.who = "@" + bot.Username; nobodyAllowed && h.hint == "" {
+	h.who = "@" + bot.Username
+	if nobodyAllowed && h.hint == "" {
 		h.hint = "it answers nobody yet: write to it, and your id for telegram.allow shows here"
 	}
 	h.report()

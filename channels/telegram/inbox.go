@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strconv"
-	"strings"
 
 	"example.com/peep/agent"
 	"example.com/peep/tape"
@@ -29,24 +27,6 @@ type post struct {
 	Command bool    `json:"command,omitempty"`
 
 	key string
-}
-
-// serialKey sorts as its number does.
-func serialKey(prefix string, n uint64) string { return fmt.Sprintf("%s%016x", prefix, n) }
-
-// loadSerial reads the records that serialKey named, in order, and returns the
-// next number. A record that cannot be read is left to be.
-func loadSerial[T any](host *agent.Host, prefix string, each func(key string, v *T)) (next uint64, _ error) {
-	records, err := host.Tape().Records(name, prefix)
-	for _, record := range records {
-		if n, err := strconv.ParseUint(strings.TrimPrefix(record.Key, prefix), 16, 64); err == nil {
-			next = n + 1
-		}
-		if v := new(T); json.Unmarshal(record.Value, v) == nil {
-			each(record.Key, v)
-		}
-	}
-	return next, err
 }
 
 // resume takes up the posts that the last run left.
@@ -92,7 +72,8 @@ func (r *run) queue(ctx context.Context, posts []*post) error {
 		select {
 		case r.lane(ctx, p) <- p:
 		default:
-			if dropped = append(dropped, p); !p.To.group() { // a group would be flooded in turn
+			dropped = append(dropped, p)
+			if !p.To.group() { // a group would be flooded in turn
 				r.outbox.add(letters(p.To, p.ID, fmt.Sprintf("too many messages are waiting (the limit is %d): wait for the replies", maxWaiting)))
 			}
 		}

@@ -78,7 +78,8 @@ func (r *run) gather(ctx context.Context, first *post, posts <-chan *post) (burs
 func fits(burst []*post) bool {
 	var text, photos int
 	for _, p := range burst {
-		if text += len(p.Label) + len(p.Text); p.Photo != "" {
+		text += len(p.Label) + len(p.Text)
+		if p.Photo != "" {
 			photos++
 		}
 	}
@@ -112,7 +113,8 @@ func (r *run) submit(ctx context.Context, burst []*post) error {
 	}
 	finish := func() error {
 		_, _ = ticket.Wait() // Dispatch tells of a failure
-		if stopTyping(); accepted.Load() {
+		stopTyping()
+		if accepted.Load() {
 			return nil
 		}
 		return r.drop(ctx, burst, nil) // stopped while it waited

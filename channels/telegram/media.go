@@ -134,7 +134,9 @@ func (r *run) fetch(ctx context.Context, id string, limit int, tooLarge phrase.P
 			return data, nil
 		case errors.Is(err, errTooLarge), strings.Contains(no.Description, "too big"):
 			return nil, r.plain(tooLarge)
-		case no.final(), try == downloadTries, no.wait() > longestPause, !pause.For(ctx, max(r.firstPause<<(try-1), no.wait())):
+		}
+		hopeless := no.final() || try == downloadTries || no.wait() > longestPause
+		if hopeless || !pause.For(ctx, max(r.firstPause<<(try-1), no.wait())) {
 			return nil, fmt.Errorf("the file did not arrive, so send it again: %w", err)
 		}
 	}

@@ -64,7 +64,8 @@ func (r *run) insist(ctx context.Context, try func(last error) error) bool {
 		if err = try(err); ctx.Err() != nil {
 			return false
 		}
-		if r.health.set(receiving, err); err == nil {
+		r.health.set(receiving, err)
+		if err == nil {
 			return true
 		}
 		if !pause.For(ctx, max(wait, refusalIn(err).wait())) {

@@ -74,7 +74,8 @@ func letters(to address, cites int64, text string) (all []*letter) {
 	for text != "" {
 		end := fit(text)
 		if part := strings.Trim(text[:end], "\n"); strings.TrimSpace(part) != "" {
-			all, cites = append(all, &letter{To: to, Cites: cites, Text: part, Session: name + ":" + to.String()}), 0
+			all = append(all, &letter{To: to, Cites: cites, Text: part, Session: name + ":" + to.String()})
+			cites = 0
 		}
 		text = text[end:]
 	}

@@ -2,9 +2,6 @@ package telegram
 
 import (
 	"cmp"
-	"fmt"
-	"regexp"
-	"strconv"
 	"strings"
 
 	"example.com/peep/internal/brief"
@@ -62,38 +59,6 @@ type (
 	}
 )
 
-// address is a chat, or one topic of it. Its text is a message's Peer.
-type address struct {
-	Chat  int64 `json:"chat"`
-	Topic int64 `json:"topic,omitempty"`
-}
-
-func (a address) group() bool { return a.Chat < 0 }
-
-func (a address) String() string {
-	return strings.TrimSuffix(fmt.Sprintf("%d/%d", a.Chat, a.Topic), "/0")
-}
-
-func parseAddress(peer string) (a address, err error) {
-	chat, topic, _ := strings.Cut(peer, "/")
-	if a.Chat, err = strconv.ParseInt(chat, 10, 64); err == nil {
-		a.Topic, err = strconv.ParseInt(cmp.Or(topic, "0"), 10, 64)
-	}
-	if err != nil {
-		return a, fmt.Errorf("%.40q is not a Telegram chat: use its numeric id", peer)
-	}
-	return a, nil
-}
-
-// args starts the arguments of a method that sends to a.
-func (a address) args() object {
-	args := object{"chat_id": a.Chat}
-	if a.Topic != 0 {
-		args["message_thread_id"] = a.Topic
-	}
-	return args
-}
-
 func (m *message) address() address {
 	if m.InTopic { // outside forums, a thread is only a chain of replies
 		return address{m.Chat.ID, m.Thread}
@@ -115,40 +80,4 @@ func (m *message) author() string {
 		return brief.Line(m.AsChat.Title)
 	}
 	return brief.Line(m.From.Name)
-}
-
-// identity is the bot, and how people call it.
-type identity struct {
-	user
-	mention *regexp.Regexp
-}
-
-func identify(bot user) identity {
-	return identity{bot, regexp.MustCompile(`(?i)(^|\W)@` + regexp.QuoteMeta(bot.Username) + `\b[,:]?`)}
-}
-
-var commandForm = regexp.MustCompile(`^(/\w+)(?:@(\w+))?(\s|$)`)
-
-// read gives a message's words without the bot's name in front, and whether they call on the bot.
-func (me identity) read(m *message) (text string, calls bool) {
-	text = m.words()
-	if m.Forwarded != nil {
-		return text, false
-	}
-	calls = m.ReplyTo != nil && m.ReplyTo.From.ID == me.ID
-	if at := me.mention.FindStringIndex(text); at != nil {
-		if calls = true; at[0] == 0 && text[0] == '@' {
-			text = cmp.Or(strings.TrimSpace(text[at[1]:]), text)
-		}
-	}
-	c := commandForm.FindStringSubmatch(text)
-	switch {
-	case c == nil:
-		return text, calls
-	case c[2] != "" && !strings.EqualFold(c[2], me.Username):
-		return text, false
-	case c[1] == "/start": // what an app sends when a chat is first opened
-		return "/help", calls || c[2] != ""
-	}
-	return c[1] + c[3] + text[len(c[0]):], calls || c[2] != ""
 }

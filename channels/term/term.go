@@ -89,7 +89,8 @@ func (p *plugin) converse(ctx context.Context) {
 		}
 	}
 	replies.Wait()
-	if p.readers.Add(-1); ctx.Err() == nil {
+	p.readers.Add(-1)
+	if ctx.Err() == nil {
 		p.host.Report(p.Name(), agent.Off, "no input here: use `peep ask` or `peep chat`")
 	}
 }

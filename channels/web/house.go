@@ -143,9 +143,10 @@ func (p *plugin) watch(ctx context.Context, s selection, send func(any)) (any, e
 			select {
 			case <-changes:
 			case e := <-events:
-				if n.Rules = e == agent.Event(command.Changed("rules")); !n.Rules {
+				if e != agent.Event(command.Changed("rules")) {
 					continue
 				}
+				n.Rules = true
 			}
 		}
 		if now := house.Version(); first || now != version {

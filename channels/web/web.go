@@ -38,7 +38,7 @@ type plugin struct {
 
 	host   *agent.Host
 	port   *lan.Port     // nil if the page is off
-	broker phones.Broker // nil if that is
+	broker phones.Broker // nil if the broker is off
 
 	watchers sync.Map // of the house: a name → what ends its call
 }

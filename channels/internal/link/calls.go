@@ -14,7 +14,6 @@ import (
 	"example.com/peep/agent"
 	"example.com/peep/channels/internal/packet"
 	"example.com/peep/internal/command"
-	"example.com/peep/internal/contain"
 	"example.com/peep/internal/limits"
 )
 
@@ -22,8 +21,6 @@ const (
 	maxCalls     = 256 // running at once
 	maxCallsEach = 16
 	callTimeout  = time.Minute
-	maxControls  = 32 // changes that wait
-	maxSetting   = 256
 )
 
 // call is what came on call/<peer>.
@@ -59,27 +56,31 @@ func parseCall(payload []byte) (c call, err error) {
 func (l *Link) call(peer string, payload []byte) {
 	c, err := parseCall(payload)
 	send := func(r result) { l.outbox.offer("result/"+peer, message{topic: "result/" + peer, payload: encode(r)}) }
+	finish := func(value any, err error) {
+		if err != nil {
+			send(result{ID: c.ID, Done: true, Error: err.Error()})
+		} else {
+			send(result{ID: c.ID, Done: true, Value: value})
+		}
+	}
 	if err == nil {
 		err = cmp.Or(CheckPeer(peer), l.barred(peer))
 	}
 	abandoned, abandon := context.WithCancel(context.Background())
 	run := &running{peer, abandon}
-	if err == nil && !l.enter(run) {
+	if err == nil && !l.enterCall(run) {
 		err = fmt.Errorf("too many calls are running (the limit is %d for a peer): wait for the results", maxCallsEach)
 	}
 	if err != nil {
-		send(result{ID: c.ID, Done: true, Error: err.Error()})
+		finish(nil, err)
 		return
 	}
 	l.inbox <- func(ctx context.Context, calls *sync.WaitGroup) {
 		calls.Go(func() {
 			defer context.AfterFunc(ctx, abandon)()
-			last := result{ID: c.ID, Done: true}
-			if last.Value, err = l.run(abandoned, peer, c, func(v any) { send(result{ID: c.ID, Value: v}) }); err != nil {
-				last.Value, last.Error = nil, err.Error()
-			}
+			value, err := l.run(abandoned, peer, c, func(v any) { send(result{ID: c.ID, Value: v}) })
 			l.leaveCall(run)
-			send(last)
+			finish(value, err)
 		})
 	}
 }
@@ -107,8 +108,8 @@ type running struct {
 	cancel func()
 }
 
-// enter reports whether there was room for a call.
-func (l *Link) enter(call *running) bool {
+// enterCall reports whether there was room for a call.
+func (l *Link) enterCall(call *running) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	own := slices.DeleteFunc(slices.Clone(l.calls), func(other *running) bool { return other.peer != call.peer })
@@ -134,33 +135,5 @@ func (l *Link) hangUp(peer string) {
 		if call.peer == peer {
 			call.cancel()
 		}
-	}
-}
-
-// set runs the command "set.<control>", so any plugin can add a control.
-func (l *Link) set(control string, payload []byte) {
-	value := string(trim(payload[:min(len(payload), maxSetting)]))
-	l.queue(l.controls, "not set", func(ctx context.Context) error {
-		_, err := command.Do(command.From(ctx, l.from("")), l.host, "set."+control, value)
-		return err
-	})
-}
-
-// queue takes a job that has no peer to tell of its failure.
-func (l *Link) queue(jobs chan<- job, failure string, do func(context.Context) error) {
-	select {
-	case jobs <- func(ctx context.Context, _ *sync.WaitGroup) {
-		if err := contain.Call(l.opts.Channel, func() error { return do(ctx) }); err != nil && ctx.Err() == nil {
-			l.warn(failure, err)
-		}
-	}:
-	default:
-		l.warn(failure, fmt.Errorf("%d others are waiting: send fewer", cap(jobs)))
-	}
-}
-
-func (l *Link) warn(failure string, err error) {
-	if l.warnings.Allow() {
-		l.host.Log.Warn(failure, "err", err)
 	}
 }

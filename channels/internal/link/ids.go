@@ -57,10 +57,18 @@ func (l *Link) LoadState(_ context.Context, t *agent.Turn) error {
 	if err := l.host.Load(recentIDs+req.peer, &recent); err != nil {
 		return err
 	}
-	recent = append(recent, t.Message.ID)
-	first := len(recent)
-	for size := 0; first > max(0, len(recent)-maxRecent) && size < maxRecentSize; size += len(recent[first]) + len(`"",`) {
-		first--
+	return l.host.Stage(t, recentIDs+req.peer, latest(append(recent, t.Message.ID)))
+}
+
+// latest keeps the ids at the end of a list, up to the limits of their number and size.
+func latest(ids []string) []string {
+	ids = ids[max(0, len(ids)-maxRecent):]
+	size := 0
+	for i, id := range slices.Backward(ids) {
+		size += len(id) + len(`"",`)
+		if size >= maxRecentSize {
+			return ids[i:]
+		}
 	}
-	return l.host.Stage(t, recentIDs+req.peer, recent[first:])
+	return ids
 }

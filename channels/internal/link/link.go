@@ -46,7 +46,7 @@ type Options struct {
 type Link struct {
 	opts   Options
 	host   *agent.Host
-	prefix string // of its topics. All others here are without it
+	prefix string // of its topics, which the rest of the package names without it
 	outbox outbox
 	mail   mail
 	staged agent.Key[staged]
@@ -65,9 +65,6 @@ type Link struct {
 	behind   map[string]chan struct{} // by peer: closed once its latest request, held up by sound, is the kernel's
 	recitals map[string]*recital      // the latest, by peer
 }
-
-// job is what a message asks for. It may leave more work running in the group.
-type job func(context.Context, *sync.WaitGroup)
 
 // Open readies the link. [Link.Serve] connects it.
 func (l *Link) Open(host *agent.Host, opts Options) {
@@ -101,19 +98,6 @@ func (l *Link) Serve(ctx context.Context) error {
 	workers.Go(func() { work(ctx, l.inbox); hangUp(nil) })
 	l.keep(linked)
 	return nil
-}
-
-// work does jobs in their order until ctx ends, then waits for what they began.
-func work(ctx context.Context, jobs <-chan job) {
-	var begun sync.WaitGroup
-	defer begun.Wait()
-	for ctx.Err() == nil {
-		select {
-		case <-ctx.Done():
-		case do := <-jobs:
-			do(ctx, &begun)
-		}
-	}
 }
 
 // receive sorts what comes from the broker. It never waits for the network or a turn.

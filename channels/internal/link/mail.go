@@ -76,8 +76,9 @@ func (m *mail) load() error {
 	}
 	records, err := m.host.Tape().Records(m.opts.Plugin, mailKey)
 	for _, r := range records {
+		m.last, _ = strconv.ParseUint(r.Key[len(mailKey):], 16, 64)
 		var e envelope
-		if m.last, _ = strconv.ParseUint(r.Key[len(mailKey):], 16, 64); json.Unmarshal(r.Value, &e) == nil {
+		if json.Unmarshal(r.Value, &e) == nil {
 			m.add(r.Key, e)
 		}
 	}
@@ -123,8 +124,12 @@ func (m *mail) add(key string, e envelope) *letter {
 // holds reports whether a letter must wait for its peer, who gets one at a
 // time: a phone that connects anew while several were on their way would get the latest first.
 func (m *mail) holds(l *letter) bool {
-	oldest := func(other *letter) bool { return other.peer == l.peer }
-	return m.opts.Receipts && (m.readers[l.peer] == 0 || m.letters[slices.IndexFunc(m.letters, oldest)] != l)
+	return m.opts.Receipts && (m.readers[l.peer] == 0 || m.oldest(l.peer) != l)
+}
+
+// oldest is for a peer who has a letter.
+func (m *mail) oldest(peer string) *letter {
+	return m.letters[slices.IndexFunc(m.letters, func(l *letter) bool { return l.peer == peer })]
 }
 
 // excess is the letter to give up, if one must go: the oldest of the peer who has most.
@@ -139,7 +144,7 @@ func (m *mail) excess() *letter {
 	if counts[hoarder] <= maxLettersEach && len(m.letters) <= maxLetters && size <= maxMail {
 		return nil
 	}
-	return m.letters[slices.IndexFunc(m.letters, func(l *letter) bool { return l.peer == hoarder })]
+	return m.oldest(hoarder)
 }
 
 // open gives the payload of a letter that has left the outbox, or nil if it has been forgotten.

@@ -47,7 +47,11 @@ type queue struct {
 func (o *outbox) offer(peer string, m message) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if q := o.find(peer); o.size < maxOffered && (q == nil && len(o.queues) < maxOfferedPeers || q != nil && q.size < maxOfferedEach) {
+	room := len(o.queues) < maxOfferedPeers
+	if q := o.find(peer); q != nil {
+		room = q.size < maxOfferedEach
+	}
+	if room && o.size < maxOffered {
 		o.insert(peer, m, false)
 	}
 }

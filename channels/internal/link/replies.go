@@ -45,34 +45,45 @@ func (l *Link) Dispatch(ctx context.Context, t *agent.Turn) error {
 	return err
 }
 
-// write gives the turn's reply to store, unless that has had it as it now stands.
+// write stores the turn's reply, unless it is stored as it now stands.
 func (l *Link) write(ctx context.Context, t *agent.Turn, store func(key string, v any) error) (err error) {
 	if !l.owns(t) || CheckPeer(t.Message.Peer) != nil {
 		return nil
 	}
-	msg, s := t.Message, l.staged.Get(t)
-	var e envelope
-	var record any // none, for a notice that says nothing or a peer who is no more
-	if (!msg.Background || t.Reply != "" || t.Err != nil) && !l.dismissed(requestKey{msg.Peer, id(msg.ID)}) {
-		e = envelope{reply{ID: tool.ReplyID(ctx, t), ReplyTo: id(msg.ID), Text: t.Reply, Question: tool.Question.Get(t), Time: s.Time}, msg.Session, msg.Peer}
-		if t.Err != nil {
-			e.fail(t.Err)
-		}
-		if e.Time.IsZero() {
-			e.Time = l.host.Now().Truncate(time.Millisecond)
-		}
-		record = e
-	}
+	s := l.staged.Get(t)
+	e, ok := l.envelope(ctx, t, s.Time)
 	if e == s.envelope {
 		return nil
 	}
 	if s.key == "" {
 		s.key, err = l.mail.newKey()
 	}
-	if l.staged.Set(t, staged{s.key, e}); err != nil {
+	l.staged.Set(t, staged{s.key, e})
+	switch {
+	case err != nil:
 		return err
+	case !ok:
+		return store(s.key, nil)
 	}
-	return store(s.key, record)
+	return store(s.key, e)
+}
+
+// envelope holds a turn's reply, dated now unless written says otherwise.
+// A notice that says nothing has none, nor has a peer who was dismissed.
+func (l *Link) envelope(ctx context.Context, t *agent.Turn, written time.Time) (e envelope, ok bool) {
+	msg := t.Message
+	silent := msg.Background && t.Reply == "" && t.Err == nil
+	if silent || l.dismissed(requestKey{msg.Peer, id(msg.ID)}) {
+		return e, false
+	}
+	if written.IsZero() {
+		written = l.host.Now().Truncate(time.Millisecond)
+	}
+	r := reply{ID: tool.ReplyID(ctx, t), ReplyTo: id(msg.ID), Text: t.Reply, Question: tool.Question.Get(t), Time: written}
+	if t.Err != nil {
+		r.fail(t.Err)
+	}
+	return envelope{r, msg.Session, msg.Peer}, true
 }
 
 // refuse tells a sender why its request did not run.

@@ -19,10 +19,8 @@ const (
 
 // request takes what came from a peer, or the reason why it cannot be read.
 func (l *Link) request(peer string, req *request, err error) {
-	if req.peer = peer; err == nil {
-		err = CheckPeer(peer)
-	}
-	if req.named = req.id != ""; err == nil {
+	req.peer, req.named = peer, req.id != ""
+	if err = cmp.Or(err, CheckPeer(peer)); err == nil {
 		err = l.admit(req)
 	}
 	if err != nil {
@@ -38,11 +36,13 @@ func (l *Link) admit(req *request) error {
 	}
 	pending, full := l.crowd(req)
 	if req.named && (pending || full == nil) {
-		if seen, err := l.seen(req.requestKey); seen || err != nil {
-			if seen {
-				l.stream(req.requestKey, agent.Accepted{})
-			}
+		seen, err := l.seen(req.requestKey)
+		if err != nil {
 			return err
+		}
+		if seen {
+			l.stream(req.requestKey, agent.Accepted{})
+			return nil
 		}
 	}
 	if pending || full != nil {
@@ -84,50 +84,63 @@ func (l *Link) begin(ctx context.Context, req *request, turns *sync.WaitGroup) {
 	l.silence(req.peer)
 	turn, cancel := context.WithCancelCause(ctx)
 	context.AfterFunc(req.life, func() { cancel(context.Cause(req.life)) })
-	var ticket *agent.Ticket
-	var err error
-	submit := func() {
+	submit := func() (*agent.Ticket, error) {
 		if req.listen {
 			req.recital = l.recite(ctx, req.requestKey, turns) // which outlasts the turn
 		}
-		ticket, err = l.host.Submit(turn, l.message(req))
+		return l.host.Submit(turn, l.message(req))
 	}
 	ahead, release := l.hold(req)
 	if release == nil {
-		submit()
+		ticket, err := submit()
+		turns.Go(func() { l.finish(req, ticket, err) })
+		return
 	}
 	turns.Go(func() {
-		if release != nil {
-			if req.sound {
-				err = l.transcribe(turn, req)
-			}
-			if ahead != nil {
-				<-ahead
-			}
-			if err = cmp.Or(context.Cause(turn), err); err == nil {
-				submit()
-			}
-			release()
-		}
+		var ticket *agent.Ticket
+		err := l.prepare(turn, req, ahead)
 		if err == nil {
-			_, err = ticket.Wait()
+			ticket, err = submit()
 		}
-		if answered := l.end(req); !answered && err != nil {
-			l.refuse(req.requestKey, err) // refused, or cancelled in the queue, where no hook sees it
-		}
-		req.recital.finish()
-		if req.cancel(nil); len(req.media) > 1<<20 {
-			time.AfterFunc(time.Second, debug.FreeOSMemory) // of its copies: an idle peep would not collect for minutes
-		}
+		release()
+		l.finish(req, ticket, err)
 	})
 }
 
-// hold gives no release if nothing holds the request up.
+// prepare makes words of a request's sound, and waits for the request ahead of it.
+func (l *Link) prepare(turn context.Context, req *request, ahead <-chan struct{}) (err error) {
+	if req.sound {
+		err = l.transcribe(turn, req)
+	}
+	if ahead != nil {
+		<-ahead
+	}
+	return cmp.Or(context.Cause(turn), err)
+}
+
+// finish waits for a request's turn, unless err says why it has none, and then forgets the request.
+func (l *Link) finish(req *request, ticket *agent.Ticket, err error) {
+	if err == nil {
+		_, err = ticket.Wait()
+	}
+	if answered := l.end(req); !answered && err != nil {
+		l.refuse(req.requestKey, err) // refused, or cancelled in the queue, where no hook sees it
+	}
+	req.recital.finish()
+	req.cancel(nil)
+	if len(req.media) > 1<<20 {
+		time.AfterFunc(time.Second, debug.FreeOSMemory) // of its copies: an idle peep would not collect for minutes
+	}
+}
+
+// hold puts sound, and whatever its peer sends after it, in line: the request waits
+// for ahead, if any, and then calls release. One that need not wait gets neither.
 func (l *Link) hold(req *request) (ahead <-chan struct{}, release func()) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	ahead = l.behind[req.peer]
-	if req.held = req.sound || ahead != nil; !req.held {
+	req.held = req.sound || ahead != nil
+	if !req.held {
 		return nil, nil
 	}
 	own := make(chan struct{})
@@ -135,7 +148,8 @@ func (l *Link) hold(req *request) (ahead <-chan struct{}, release func()) {
 	return ahead, func() {
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		if req.held = false; l.behind[req.peer] == own {
+		req.held = false
+		if l.behind[req.peer] == own {
 			delete(l.behind, req.peer)
 		}
 		close(own)
@@ -166,6 +180,7 @@ func (l *Link) message(req *request) agent.Message {
 	return msg
 }
 
+// answer notes that a request has its reply, and reports whether that is to be said in the room too.
 func (l *Link) answer(key requestKey) (speak bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -65,14 +65,16 @@ type recital struct {
 }
 
 func (r *recital) follow(e agent.Event) {
+	if r == nil {
+		return
+	}
 	piece := "\n" // "Let me look." should not wait for the tool
 	if text, ok := e.(agent.Text); ok {
 		piece = text.Delta
 	}
-	if r != nil {
-		if r.full = r.full || len(r.pieces) == maxPieces; !r.full {
-			r.pieces <- piece
-		}
+	r.full = r.full || len(r.pieces) == maxPieces
+	if !r.full {
+		r.pieces <- piece
 	}
 }
 

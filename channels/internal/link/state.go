@@ -18,8 +18,8 @@ const countDelay = time.Second
 // quoted finds a server's own words in a fault, where they may repeat the conversation.
 var quoted = regexp.MustCompile(`(?s) \(.*\)`)
 
-// greet says what holds whoever is listening. A broker that hangs up on the
-// greeting, whose topic is not among peep's own, soon does without it.
+// greet publishes what is retained: the greeting, the state and the status. The
+// greeting's topic is not among peep's own, so a broker that keeps hanging up on it is spared it.
 func (c *connection) greet() error {
 	if c.opts.Greeting != nil && c.snubs < maxTries {
 		topic, payload := c.opts.Greeting()

@@ -53,7 +53,8 @@ type client struct {
 func newClient(conn net.Conn, prefix string, host bool) *client {
 	c := &client{Conn: conn, host: host, known: host, rate: rate.NewLimiter(packetRate, packetBurst), ready: make(chan struct{}, 1)}
 	c.open, c.close = context.WithCancel(context.Background())
-	if c.in = readFunc(c.readRaw); !host {
+	c.in = readFunc(c.readRaw)
+	if !host {
 		c.in = packet.NewTrimmer(c.in, prefix)
 	}
 	_ = conn.SetReadDeadline(time.Now().Add(loginTimeout)) // fails only if a read will

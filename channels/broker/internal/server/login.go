@@ -51,15 +51,25 @@ func (s *Server) admit(c *client, login packets.ConnectParams) error {
 		return err
 	}
 	c.user, c.id = user, login.ClientIdentifier
-	own := slices.DeleteFunc(slices.Clone(s.users), func(other *client) bool { return other.user != c.user })
-	if i := slices.IndexFunc(own, func(other *client) bool { return other.id == c.id && c.id != "" }); i >= 0 || len(own) >= maxClientsEach {
-		s.removeLocked(func(other *client) bool { return other == own[max(i, 0)] })
-	}
+	displaced := s.displacedBy(c)
+	s.removeLocked(func(other *client) bool { return other == displaced })
 	if len(s.users) >= maxClients {
 		return errors.New("too many clients")
 	}
 	s.users = append(s.users, c)
 	c.known = true
+	return nil
+}
+
+// displacedBy is the user's connection with c's id, or else the oldest of a user who is at the limit, or nil.
+func (s *Server) displacedBy(c *client) *client {
+	own := slices.DeleteFunc(slices.Clone(s.users), func(other *client) bool { return other.user != c.user })
+	if i := slices.IndexFunc(own, func(other *client) bool { return other.id == c.id }); i >= 0 && c.id != "" {
+		return own[i]
+	}
+	if len(own) >= maxClientsEach {
+		return own[0]
+	}
 	return nil
 }
 
