@@ -41,7 +41,8 @@ func withoutCredits(text string) string {
 	begins := true
 	for i, r := range text {
 		if begins && isWord(r) {
-			if begins = false; isCredit(plain(text[i:min(len(text), i+100)])) {
+			begins = false
+			if isCredit(plain(text[i:min(len(text), i+100)])) {
 				return strings.TrimSpace(text[:i])
 			}
 		}

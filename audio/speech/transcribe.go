@@ -23,7 +23,8 @@ func (c *client) Stream(ctx context.Context, pieces iter.Seq[[]int16]) (string, 
 		defer alive()
 		silence.Stop() // the talker's time is not the server's
 		for piece := range pieces {
-			if alive(); !send(piece) {
+			alive()
+			if !send(piece) {
 				return
 			}
 			silence.Stop()

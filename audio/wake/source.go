@@ -9,7 +9,6 @@ import (
 	"io"
 	"io/fs"
 	"net/http"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -28,8 +27,8 @@ const (
 
 // fromServer names only the host in its errors: the rest of a URL may hold a secret.
 func fromServer(ctx context.Context, name, base string) (pair, error) {
-	u, err := url.Parse(base)
-	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+	u, ok := remote.WebURL(base)
+	if !ok {
 		return pair{}, errors.New("the address is not an http or https URL")
 	}
 	s := sieve{name: name}
@@ -139,18 +138,4 @@ func search(ctx context.Context, name string, tree fs.FS) (pair, error) {
 		err = cmp.Or(stopped, unread, err)
 	}
 	return got, err
-}
-
-func (s *sieve) addFile(tree fs.FS, path string) error {
-	f, err := tree.Open(path)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	data, err := readAll(f, maxModel)
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	s.add(data)
-	return nil
 }

@@ -144,7 +144,8 @@ func colour(c [3]byte) uint8 {
 	var n uint8
 	var cube [3]byte
 	for i, v := range c {
-		if n *= 6; v >= 48 {
+		n *= 6
+		if v >= 48 {
 			level := (max(v, 75) - 35) / 40
 			n, cube[i] = n+level, 55+40*level
 		}

@@ -3,6 +3,7 @@ package console
 import (
 	"strings"
 
+	"example.com/peep/internal/brief"
 	"example.com/peep/tape"
 )
 
@@ -15,5 +16,5 @@ func Describe(e tape.Entry) string {
 	if e.Failed {
 		label += " (failed)"
 	}
-	return Printable(strings.Join(strings.Fields(label+": "+e.Text), " "))
+	return Printable(brief.Line(label + ": " + e.Text))
 }

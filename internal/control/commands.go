@@ -12,7 +12,7 @@ import (
 // Each core command stands here twice, side by side: as the server runs it, and
 // as a client calls it.
 
-// Notices is the terminal plugin's command that streams them.
+// Notices is the terminal plugin's command that streams what peep says unasked.
 const Notices = "notices"
 
 // Question is a message from a terminal.

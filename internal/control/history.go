@@ -65,7 +65,8 @@ func history(ctx context.Context, host *agent.Host, q historyQuery) (page, error
 		}
 		for _, e := range slices.Backward(entries) {
 			if len(turn) > 0 && (e.Turn != turn[0].Turn || e.Turn == "") {
-				if add(); len(p.Turns) >= limit || size > maxHistory {
+				add()
+				if len(p.Turns) >= limit || size > maxHistory {
 					p.Before = before
 					return p, nil
 				}

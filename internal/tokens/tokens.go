@@ -21,8 +21,10 @@ const (
 func Text(s string) int {
 	var thirds int
 	for _, r := range s {
-		if thirds++; r >= utf8.RuneSelf {
-			thirds += 2
+		if r < utf8.RuneSelf {
+			thirds++
+		} else {
+			thirds += 3
 		}
 	}
 	return (thirds + 2) / 3

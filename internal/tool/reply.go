@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"example.com/peep/agent"
-	"example.com/peep/internal/phrase"
 )
 
 // Question holds the code of the question that a turn ends with.
@@ -16,15 +15,6 @@ var Waits agent.Key[bool]
 // Afterwards holds what to say if the turn's call waits for a yes, gets it and
 // succeeds. With that, the yes needs no model.
 var Afterwards agent.Key[string]
-
-// Lists is the service that reads the household's lists: the items of each, by its name.
-type Lists func() (map[string][]string, error)
-
-// Stop is the service that knows more ways to say "stop".
-type Stop func(text string) bool
-
-// Gesture is the service that tells those in the room how a button says yes.
-type Gesture phrase.Phrase
 
 type turnKey struct{}
 
@@ -40,6 +30,3 @@ func ReplyID(ctx context.Context, t *agent.Turn) string {
 	}
 	return t.ID
 }
-
-// Player is the service that says whether an order such as "pause" is sure to be for peep's own player.
-type Player func(action, what string) bool

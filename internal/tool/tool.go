@@ -51,7 +51,8 @@ func schemaOf(t reflect.Type) json.RawMessage {
 		if one.Type == "array" {
 			one.Items = &schema{Type: "string"}
 		}
-		if all.Properties[nameOf(f)] = one; needed(f) {
+		all.Properties[nameOf(f)] = one
+		if needed(f) {
 			all.Required = append(all.Required, nameOf(f))
 		}
 	}
