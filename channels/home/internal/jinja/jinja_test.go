@@ -18,6 +18,7 @@ var examples = [][2]string{
 	{`{{ value_json.f | round(1) }} {{ value_json.f | round }} {{ value_json.t | float * 2 }} {{ value_json.t | int }}`, "21.5 21 25.0 12"},
 	{`{{ value_json.s | float(0) }} {{ value_json.s | int(default=7) }} {{ 'ff' | int(base=16) }} {{ float(value_json.t) }}`, "0 7 255 12.5"},
 	{`{{ (value_json.a * 255 / 100) | round(0, 'ceil') }} {{ 7 // 2 }} {{ -7 % 3 }} {{ 2 ** 3 }} {{ -value_json.a | abs }}`, "3 3 2 8 1"},
+	{`{{ value_json.t | round(0, 'floor') }} {{ value_json.s | round(1, 'ceil', 3) }} {{ value_json.s | multiply(2, 4) }} {{ value_json.s | add(2, 5) }}`, "12 3 4 5"},
 	{`{{ 'ON' if value_json.b and not value_json.n else 'OFF' }}{{ 'x' if 0 }} {{ value_json.n or 'none' }}`, "ON none"},
 	{`{% if value_json.a > 1 %}a{% elif 0 < value_json.a <= 1 %} b {% else %}c{% endif %}`, "b"},
 	{"{%- if value_json.x is defined -%} a {%- else -%}\n b {%- endif -%} {# why #}!", "b!"},

@@ -125,27 +125,14 @@ func (c call) extreme(name string) any {
 func (c call) calculate(name string, v any) any {
 	if text, ok := v.(string); ok {
 		c.spend(len(text))
-		v = numeric(text)
-		if i, err := strconv.ParseInt(text, int(mustNumber(c.arg(2, "base", 10.0))), 64); name == "int" && err == nil {
-			v = i
-		}
-		if i := slices.Index([]string{"false", "true", "off", "on", "no", "yes", "disable", "enable"}, strings.ToLower(text)); name == "bool" && i >= 0 {
-			v = i%2 == 1
-		}
+		v = c.read(name, text)
 	}
 	n, ok := number(v)
 	if name == "is_number" {
 		return ok
 	}
 	if !ok {
-		place := 1
-		if name != "int" && name != "float" && name != "bool" {
-			place = 3
-		}
-		if v = c.arg(place, "default", undefined{}); v == (undefined{}) {
-			fail("%s got what is no number", name)
-		}
-		return v
+		return c.fallback(name)
 	}
 	switch name {
 	case "int":
@@ -164,6 +151,40 @@ func (c call) calculate(name string, v any) any {
 		return c.round(n)
 	}
 	return n
+}
+
+// read takes a text for a number, in the ways that a filter allows. It gives nil for any other.
+func (c call) read(filter, text string) any {
+	switch filter {
+	case "int":
+		if i, err := strconv.ParseInt(text, int(mustNumber(c.arg(2, "base", 10.0))), 64); err == nil {
+			return i
+		}
+	case "bool":
+		switch strings.ToLower(text) {
+		case "true", "on", "yes", "enable":
+			return true
+		case "false", "off", "no", "disable":
+			return false
+		}
+	}
+	return numeric(text)
+}
+
+// fallback is a filter's default, at the place where Home Assistant takes it.
+func (c call) fallback(filter string) any {
+	place := 3
+	switch filter {
+	case "int", "float", "bool":
+		place = 1
+	case "multiply", "add":
+		place = 2
+	}
+	v := c.arg(place, "default", undefined{})
+	if v == (undefined{}) {
+		fail("%s got what is no number", filter)
+	}
+	return v
 }
 
 func (c call) round(n float64) any {
