@@ -1,8 +1,6 @@
 package face
 
-import (
-	"example.com/peep/internal/face/shape"
-)
+import "example.com/peep/internal/face/shape"
 
 // View is what a picture has to suit. The zero value is one screen in colour.
 type View struct {
@@ -114,7 +112,8 @@ func (f *Face) eye(p shape.Picture, e *eye, h *head, i int, view View) shape.Pic
 }
 
 func glints(p shape.Picture, c shape.Colour, x, y, size float64) shape.Picture {
-	if p = spot(p, c, x+size*.19, y-size*.2, size*.32, 1); size > .36 {
+	p = spot(p, c, x+size*.19, y-size*.2, size*.32, 1)
+	if size > .36 {
 		p = spot(p, c, x-size*.17, y+size*.2, size*.15, 1)
 	}
 	return p

@@ -47,7 +47,8 @@ func (f *Face) card(p shape.Picture, view View, size float64) shape.Picture {
 		half(start, -.46)
 		start = len(p)
 		p = p.Write(twoDigits(room[:0], n%60), c, 0, 0, .54)
-		if half(start, .46); view.pair == 0 {
+		half(start, .46)
+		if view.pair == 0 {
 			p = p.Write([]byte(":"), c, 0, 0, .54*size)
 		}
 		return p

@@ -46,7 +46,8 @@ func (p *Painter) Paint(dst *image.RGBA, picture Picture, origin image.Point, sc
 		if s.Inside {
 			scans = p.inner[:lines]
 		}
-		if clear(scans); s.W <= 0 || s.H <= 0 {
+		clear(scans)
+		if s.W <= 0 || s.H <= 0 {
 			continue
 		}
 		p.points = s.outline(p.points[:0])
@@ -71,7 +72,8 @@ func (p *Painter) trace(scans []scan, width int32) (first, end int) {
 	last := p.points[len(p.points)-1]
 	for _, next := range p.points {
 		a, b := last, next
-		if last = next; a.y > b.y {
+		last = next
+		if a.y > b.y {
 			a, b = b, a
 		}
 		from, to := max(int(math.Ceil(a.y-.5)), 0), min(int(math.Ceil(b.y-.5)), len(scans))

@@ -62,7 +62,8 @@ func (p Picture) Write(text []byte, c Colour, x, y, height float64) Picture {
 				p = append(p, Line(c, left+at(0), at(1)-4, left+at(2), at(3)-4, weight))
 			}
 		}
-		if left += gap; sign != ':' {
+		left += gap
+		if sign != ':' {
 			left += 4
 		}
 	}

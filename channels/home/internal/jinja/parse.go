@@ -178,7 +178,8 @@ func (p *parser) subscript(value expr) expr {
 			return operate("[", value, from)
 		}
 	}
-	if p.expect(":"); p.token != "]" {
+	p.expect(":")
+	if p.token != "]" {
 		to = p.expression()
 	}
 	p.expect("]")
@@ -192,7 +193,8 @@ func (p *parser) filters(value expr) expr {
 			value = p.call("filter", filters, p.name(), value)
 		case p.accept("is"):
 			not := p.accept("not")
-			if value = p.call("test", tests, p.name(), value); not {
+			value = p.call("test", tests, p.name(), value)
+			if not {
 				value = negate(value)
 			}
 		default:
@@ -235,7 +237,8 @@ func (p *parser) call(sort, known, name string, subject expr) expr {
 
 func (p *parser) list(closer string, item func()) {
 	for p.token != closer {
-		if item(); !p.accept(",") {
+		item()
+		if !p.accept(",") {
 			break
 		}
 	}
@@ -270,8 +273,10 @@ func (p *parser) primary() expr {
 	}
 	name := p.name()
 	switch name {
-	case "true", "True", "false", "False":
-		return constant(name[0]|0x20 == 't')
+	case "true", "True":
+		return constant(true)
+	case "false", "False":
+		return constant(false)
 	case "none", "None":
 		return constant(nil)
 	case "this":

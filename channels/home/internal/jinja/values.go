@@ -16,7 +16,8 @@ type undefined struct{}
 // Decode reads JSON, keeping whole numbers apart as Python does: 1 is not written "1.0".
 func Decode(data []byte) (v any, ok bool) {
 	in := json.NewDecoder(bytes.NewReader(data))
-	if in.UseNumber(); !json.Valid(data) || in.Decode(&v) != nil {
+	in.UseNumber()
+	if !json.Valid(data) || in.Decode(&v) != nil {
 		return nil, false
 	}
 	return numbers(v), true
@@ -108,7 +109,8 @@ func (r *run) write(v any, asJSON bool) (text string) {
 	case undefined:
 	case nil, bool:
 		i := slices.Index([]any{nil, true, false}, v)
-		if text = []string{"None", "True", "False"}[i]; asJSON {
+		text = []string{"None", "True", "False"}[i]
+		if asJSON {
 			text = []string{"null", "true", "false"}[i]
 		}
 	case int64:
@@ -118,7 +120,8 @@ func (r *run) write(v any, asJSON bool) (text string) {
 			text += ".0"
 		}
 	case string:
-		if text = "'" + v + "'"; asJSON {
+		text = "'" + v + "'"
+		if asJSON {
 			quoted, _ := json.Marshal(v) // a string cannot fail
 			text = string(quoted)
 		}
@@ -213,7 +216,8 @@ func (r *run) join(items []any, joint string) string {
 func (r *run) apply(op string, a, b any) any {
 	x, isText := a.(string)
 	y, bothText := b.(string)
-	switch bothText = bothText && isText; {
+	bothText = bothText && isText
+	switch {
 	case op == "[":
 		return r.index(a, b)
 	case op == "==" || op == "!=":
@@ -244,10 +248,14 @@ func arithmetic(op string, a, b any) any {
 	x, y := mustNumber(a), mustNumber(b)
 	var n float64
 	switch op {
-	case "<", ">=":
-		return x < y == (op == "<")
-	case ">", "<=":
-		return x > y == (op == ">")
+	case "<":
+		return x < y
+	case "<=":
+		return x <= y
+	case ">":
+		return x > y
+	case ">=":
+		return x >= y
 	case "+":
 		n = x + y
 	case "-":
