@@ -36,7 +36,9 @@ func store(segments *bolt.Bucket, fresh *segment) error {
 		if its > 2*size || its+size > fullSegment {
 			break
 		}
-		taken, size, sources = append(taken, name), size+its, slices.Insert(sources, 0, read(b))
+		taken = append(taken, name)
+		sources = slices.Insert(sources, 0, read(b))
+		size += its
 	}
 	merged, err := segments.CreateBucket(fresh.table[len(fresh.table)-rowSize:][:8]) // the last ID
 	if err != nil {

@@ -51,7 +51,9 @@ func Search(tx *bolt.Tx, query string, limit int) []uint64 {
 	for name, _ := c.First(); name != nil && len(found) > 0; name, _ = c.Next() {
 		b := segments.Bucket(name)
 		t := table(b.Get(tableKey))
-		s.segments, s.tables, s.texts = append(s.segments, b.Cursor()), append(s.tables, t), s.texts+t.rows()
+		s.segments = append(s.segments, b.Cursor())
+		s.tables = append(s.tables, t)
+		s.texts += t.rows()
 	}
 	if s.texts == 0 || limit <= 0 {
 		return nil

@@ -117,7 +117,7 @@ func (h *history) addCall(e tape.Entry, result string, joins bool) {
 		e.Name = "unknown" // likewise a name that a model made up
 	}
 	m := h.last()
-	m.calls = append(m.calls, call{h.id(e.Call), e.Name, e.Text, result, m.opaque.Calls[e.Call]})
+	m.calls = append(m.calls, call{id: h.id(e.Call), name: e.Name, args: e.Text, result: result, extra: m.opaque.Calls[e.Call]})
 }
 
 var (
@@ -129,7 +129,13 @@ var (
 // that all do. The same history gives the same ids, so a prompt's cache holds.
 func (h *history) id(id string) string {
 	const longest, shortest = 40, 9 // OpenAI's limit and Mistral's rule
-	for h.ids[id] || len(id) > longest || !portable.MatchString(id) || h.shortIDs && (len(id) != shortest || !short.MatchString(id)) {
+	acceptable := func() bool {
+		if h.shortIDs {
+			return len(id) == shortest && short.MatchString(id)
+		}
+		return len(id) <= longest && portable.MatchString(id)
+	}
+	for h.ids[id] || !acceptable() {
 		sum := sha256.Sum256(fmt.Append(nil, len(h.ids), id))
 		id = hex.EncodeToString(sum[:])[:shortest]
 	}

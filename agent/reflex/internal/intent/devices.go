@@ -52,8 +52,14 @@ func (in *Intent) placed() bool { return in.Slots["room"] != "" || in.Slots["flo
 
 // Everywhere reports whether the intent is about the whole house.
 func (in *Intent) Everywhere() bool {
+	if in.placed() || in.named != nil {
+		return false
+	}
+	if scope := in.Slots["scope"]; scope != "" {
+		return scope == "all"
+	}
 	survey := slices.Contains([]string{"any", "all", "which", "count"}, in.Slots["ask"])
-	return !in.placed() && in.named == nil && (in.Slots["scope"] == "all" || in.Slots["scope"] == "" && in.Slots["both"] == "" && (survey || in.Slots["all"] != ""))
+	return in.Slots["both"] == "" && (survey || in.Slots["all"] != "")
 }
 
 func (in *Intent) inPlace() func(*entry) bool {
@@ -150,9 +156,10 @@ func (in *Intent) convert() bool {
 		zero = 0
 	}
 	if own != said {
-		n = n*1.8 + zero
 		if own == "C" {
-			n = (in.Number("value") - zero) / 1.8
+			n = (n - zero) / 1.8
+		} else {
+			n = n*1.8 + zero
 		}
 		in.Slots["value"], in.Slots["unit"] = strconv.FormatFloat(n, 'f', 1, 64), strings.ToLower(own)
 	}

@@ -152,9 +152,12 @@ func (in *Intent) Wish() string {
 
 // String is for those who write sentences: "brightness value=40 → Desk lamp".
 func (in *Intent) String() string {
-	parts := []string{in.Name}
+	parts, hidden := []string{in.Name}, []string{"bare", "one", "all", "both"}
+	if in.Devices != nil { // their names say it better
+		hidden = append(hidden, "device", "kind", "class", "called", "scope", "room", "floor")
+	}
 	for _, slot := range slices.Sorted(maps.Keys(in.Slots)) {
-		if !slices.Contains([]string{"bare", "one", "all", "both"}, slot) && (in.Devices == nil || !slices.Contains([]string{"device", "kind", "class", "called", "scope", "room", "floor"}, slot)) {
+		if !slices.Contains(hidden, slot) {
 			parts = append(parts, slot+"="+in.Slots[slot])
 		}
 	}

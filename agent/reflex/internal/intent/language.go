@@ -10,7 +10,6 @@ import (
 
 	"example.com/peep/agent/reflex/internal/grammar"
 	"example.com/peep/internal/layer"
-	"example.com/peep/internal/textfile"
 )
 
 const maxFile = 256 << 10
@@ -52,11 +51,7 @@ func Load(code string, folder fs.FS) *Language {
 		if folder == nil {
 			continue
 		}
-		name, _, err := layer.Find(folder, name)
-		text := ""
-		if err == nil {
-			text, err = textfile.Read(folder, name, maxFile)
-		}
+		name, text, err := layer.Read(folder, name, maxFile)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			l.Faults = append(l.Faults, err.Error())
 		}

@@ -60,9 +60,10 @@ func (b binder) trigger(t Trigger) error {
 		}
 		return nil
 	}
-	if id := b.input(t.Device); id != "" && (t.button || b.House.Find(home.Query{Name: t.Device, Level: b.level}) == nil) {
+	if id := b.inputID(t.Device); id != "" && (t.button || b.House.Find(home.Query{Name: t.Device, Level: b.level}) == nil) {
 		b.rule.IDs[t.Device] = id
-		if t.For > 0 || t.not || t.above+t.below != "" || !slices.Contains([]string{"", "true", "on", "pressed", "single", "touched"}, plainly(home.Fold(t.is), "motion")) {
+		setOff := slices.Contains([]string{"", "true", "on", "pressed", "single", "touched"}, plainly(home.Fold(t.is), "motion"))
+		if !setOff || t.For > 0 || t.not || t.above+t.below != "" {
 			return fmt.Errorf("the board's %q only tells when it is set off: give its name alone", t.Device)
 		}
 		return nil
@@ -74,8 +75,9 @@ func (b binder) trigger(t Trigger) error {
 	return err
 }
 
-func (b binder) input(name string) string {
-	for _, in := range b.Inputs {
+// inputID is "" unless one of the board's inputs has that name.
+func (w World) inputID(name string) string {
+	for _, in := range w.Inputs {
 		if home.Fold(in.Name) == home.Fold(name) {
 			return InputPrefix + in.Name
 		}
@@ -222,7 +224,7 @@ func (r *Rule) Allows(w World, now time.Time) bool {
 // Missing lists the names in the rule that stand for nothing now.
 func (r *Rule) Missing(w World) (names []string) {
 	for name, id := range r.IDs {
-		if b := (binder{World: w}); b.input(name) != id && w.House.Device(id) == nil {
+		if w.inputID(name) != id && w.House.Device(id) == nil {
 			names = append(names, name)
 		}
 	}

@@ -22,11 +22,7 @@ func (r *Rule) Words(w World, level agent.Level) string {
 	s := speaker{w, r}
 	var triggers, conditions, steps []string
 	for _, t := range r.When {
-		if t.At != nil {
-			triggers = append(triggers, s.time(t.At))
-		} else {
-			triggers = append(triggers, s.f("when %s", "当%s时", s.event(t)))
-		}
+		triggers = append(triggers, r.Cause(w, t))
 	}
 	for _, c := range r.If {
 		conditions = append(conditions, s.condition(c))
@@ -43,10 +39,11 @@ func (r *Rule) Words(w World, level agent.Level) string {
 
 // Cause says why a trigger fires.
 func (r *Rule) Cause(w World, t Trigger) string {
+	s := speaker{w, r}
 	if t.At != nil {
-		return speaker{w, r}.time(t.At)
+		return s.time(t.At)
 	}
-	return speaker{w, r}.f("when %s", "当%s时", speaker{w, r}.event(t))
+	return s.f("when %s", "当%s时", s.event(t))
 }
 
 type speaker struct {
@@ -54,6 +51,7 @@ type speaker struct {
 	rule *Rule
 }
 
+// f is Sprintf, with the format of the speaker's language.
 func (s speaker) f(en, zh string, args ...any) string {
 	return phrase.Phrase{EN: en, ZH: zh}.In(s.Language, args...)
 }

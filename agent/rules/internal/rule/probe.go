@@ -24,7 +24,10 @@ type Test struct {
 
 func (t *Test) read(c clause) error {
 	v := c.values
-	*t = Test{v[c.head], v["what"], cmp.Or(v["is"], v["not"]), v["not"] != "", v["above"], v["below"], c.head == "button", c.line}
+	*t = Test{
+		Device: v[c.head], what: v["what"], button: c.head == "button", line: c.line,
+		is: cmp.Or(v["is"], v["not"]), not: v["not"] != "", above: v["above"], below: v["below"],
+	}
 	if t.not && v["is"] != "" || t.is != "" && t.above+t.below != "" {
 		return errors.New("give only one of is, not, and above or below")
 	}
