@@ -71,8 +71,9 @@ func (s *session) subscribe(ctx context.Context) error {
 			return err
 		}
 		// Its answer comes after the retained messages, so it is sent even if there is nothing to leave.
+		leave = append(leave, "peep/none")
 		request := packets.NewControlPacket(packets.Unsubscribe).(*packets.UnsubscribePacket)
-		request.MessageID, request.Topics = 2, append(leave, "peep/none")
+		request.MessageID, request.Topics = 2, leave
 		if _, err := s.exchange(ctx, request); err != nil {
 			return err
 		}
