@@ -85,7 +85,7 @@ mqtt: {url: "${BROKER}", ca: certs/ca.pem, password: "$${UNUSED}"}
 web: 127.0.0.1:7337
 voice: {wake: [own/luna.json], mic: "malgo:Built-in"}
 `)
-	for _, name := range []string{"SOUL.md", "skills/a/SKILL.md", "update.pub", "certs/ca.pem", "own/luna.json", "own/luna.tflite"} {
+	for _, name := range []string{"soul.md", "skills/a/SKILL.md", "update.pub", "certs/ca.pem", "own/luna.json", "own/luna.tflite"} {
 		write(t, w.Home, name, name)
 	}
 	for _, name := range []string{"tape.db", "MEMORY.md", "update.key", "tls/ca.key"} {
@@ -104,6 +104,7 @@ voice: {wake: [own/luna.json], mic: "malgo:Built-in"}
 	rig.Equal(t, p.Board, "usb")
 	rig.Equal(t, string(p.Home["peep.env"]), "BROKER=\"tcp://[::1]:1883\"\nFROM_FILE=\"1\"\nMODEL_KEY=\"hunter2\"\n")
 	rig.Equal(t, len(p.Home), 8)
+	rig.Equal(t, string(p.Home["SOUL.md"]), "soul.md")
 	rig.Equal(t, slices.ContainsFunc([]string{"tape.db", "MEMORY.md", "update.key", "tls"}, p.Home.Has), false)
 	commands, err := os.ReadFile(filepath.Join(w.board, "commands"))
 	rig.Check(t, err)

@@ -15,6 +15,7 @@ import (
 	"example.com/peep/audio/wake"
 	"example.com/peep/deploy/internal/payload"
 	"example.com/peep/internal/board/profile"
+	"example.com/peep/internal/layer"
 )
 
 // brought are what makes a peep the user's own. What it has learned stays where it is.
@@ -37,10 +38,7 @@ func (j *job) gather(ctx context.Context, fresh bool) (*payload.Payload, error) 
 	j.fetchWakeWords(ctx, config, fresh)
 	home := os.DirFS(j.prog.Home)
 	for _, name := range slices.Concat(brought, namedFiles(config, home)) {
-		if _, err := fs.Stat(home, name); errors.Is(err, fs.ErrNotExist) {
-			continue
-		}
-		if err := p.Home.Add(home, name); err != nil {
+		if err := bring(p.Home, home, name); err != nil {
 			return nil, fmt.Errorf("in %s: %w", j.prog.Home, err)
 		}
 	}
@@ -64,6 +62,21 @@ func (j *job) gather(ctx context.Context, fresh bool) (*payload.Payload, error) 
 		}
 	}
 	return p, nil
+}
+
+// bring adds a file or folder, if it is there. A soul.md goes as SOUL.md, since a board may have that.
+func bring(files payload.Files, home fs.FS, name string) error {
+	if _, err := fs.Stat(home, name); !errors.Is(err, fs.ErrNotExist) {
+		return files.Add(home, name)
+	}
+	spelt, _, err := layer.Find(home, name)
+	if err != nil || filepath.Ext(name) != ".md" {
+		return nil //nolint:nilerr // it is not there
+	}
+	err = files.Add(home, spelt)
+	files[name] = files[spelt]
+	delete(files, spelt)
+	return err
 }
 
 // config is nil if there is none.

@@ -3,6 +3,7 @@ package voice
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -23,9 +24,10 @@ var endless = []speechtest.Reply{{Sound: sine(440, 4*time.Second), Stall: true}}
 
 // bars counts those of a ring by their middle note, which no cue has.
 func bars(played []int16) (n int) {
+	played = slices.DeleteFunc(slices.Clone(played), func(v int16) bool { return v == 0 }) // a late read leaves a gap in a note
 	for i := 0; i+rate/50 <= len(played); i += rate / 50 {
 		if tone(played[i:][:rate/50], 1319) > 0 {
-			n, i = n+1, i+rate/2
+			n, i = n+1, i+rate/4
 		}
 	}
 	return n
