@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"example.com/peep/agent"
+	"example.com/peep/internal/fanout"
 	"example.com/peep/tape"
 )
 
@@ -86,10 +87,7 @@ func (p *plugin) RunModel(ctx context.Context, t *agent.Turn) error {
 
 func (p *plugin) Dispatch(_ context.Context, t *agent.Turn) error {
 	if spoken(t.Message) {
-		select {
-		case p.spoke <- struct{}{}:
-		default:
-		}
+		fanout.Nudge(p.spoke)
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"example.com/peep/internal/fanout"
 	"example.com/peep/internal/pause"
 )
 
@@ -98,10 +99,7 @@ func (c *client) hear(m message) {
 
 // doubt has the tools listed again, which also shows whether the server is alive.
 func (c *client) doubt() {
-	select {
-	case c.stale <- struct{}{}:
-	default:
-	}
+	fanout.Nudge(c.stale)
 }
 
 // answer serves pings. peep offers nothing else, such as its model or its files.

@@ -8,6 +8,7 @@ import (
 
 	"example.com/peep/agent"
 	"example.com/peep/internal/brief"
+	"example.com/peep/internal/fanout"
 	"example.com/peep/internal/layer"
 	"example.com/peep/internal/tokens"
 	"example.com/peep/tape"
@@ -38,10 +39,7 @@ func (p *plugin) Channels() ([]agent.Channel, error) {
 
 func (p *plugin) Dispatch(_ context.Context, t *agent.Turn) error {
 	if !t.Message.Background {
-		select {
-		case p.stirred <- struct{}{}:
-		default:
-		}
+		fanout.Nudge(p.stirred)
 	}
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"example.com/peep/agent"
 	"example.com/peep/agent/rules/internal/rule"
 	"example.com/peep/internal/clockstep"
+	"example.com/peep/internal/fanout"
 	"example.com/peep/internal/home"
 	"example.com/peep/internal/signals"
 	"example.com/peep/internal/tool"
@@ -62,8 +63,5 @@ func (p *plugin) world() rule.World {
 }
 
 func (p *plugin) wake() {
-	select {
-	case p.changed <- struct{}{}:
-	default:
-	}
+	fanout.Nudge(p.changed)
 }

@@ -16,6 +16,7 @@ import (
 	"example.com/peep/agent/slash"
 	"example.com/peep/internal/clockstep"
 	"example.com/peep/internal/command"
+	"example.com/peep/internal/fanout"
 	"example.com/peep/internal/layer"
 )
 
@@ -67,10 +68,7 @@ func (p *plugin) Channels() ([]agent.Channel, error) {
 
 func (p *plugin) wake() {
 	p.host.Publish(command.Changed("timers"))
-	select {
-	case p.changed <- struct{}{}:
-	default:
-	}
+	fanout.Nudge(p.changed)
 }
 
 // report puts a fault in the health list, or with "" takes the last one back.

@@ -14,6 +14,7 @@ import (
 
 	"example.com/peep/agent"
 	"example.com/peep/internal/brief"
+	"example.com/peep/internal/public"
 	"example.com/peep/internal/remote"
 )
 
@@ -24,8 +25,8 @@ const (
 )
 
 func isWebURL(address string) bool {
-	u, err := url.Parse(address)
-	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != ""
+	_, ok := public.URL(address)
+	return ok
 }
 
 func userAgent(host *agent.Host) string { return "peep/" + cmp.Or(host.Device.Version, "dev") }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,6 +12,7 @@ import (
 
 	"example.com/peep/agent"
 	"example.com/peep/internal/home"
+	"example.com/peep/internal/public"
 )
 
 const (
@@ -37,7 +37,7 @@ type library struct {
 
 // find gives at least one item. Only an owner may name a file outside the folder.
 func (l library) find(what string, level agent.Level) ([]item, error) {
-	switch u, web := webURL(what); {
+	switch u, web := public.URL(what); {
 	case len(what) > maxWhat:
 		return nil, fmt.Errorf("the request is longer than %d KiB: give a name or a URL", maxWhat>>10)
 	case web:
@@ -121,9 +121,4 @@ func hasAll(name string, parts []string) bool {
 		}
 		return !strings.Contains(" "+name+" ", part)
 	})
-}
-
-func webURL(text string) (*url.URL, bool) {
-	u, err := url.Parse(text)
-	return u, err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != ""
 }

@@ -14,6 +14,7 @@ import (
 	"example.com/peep/agent"
 	"example.com/peep/audio"
 	"example.com/peep/audio/speech"
+	"example.com/peep/internal/fanout"
 	"example.com/peep/internal/pause"
 	"example.com/peep/internal/phrase"
 	"example.com/peep/internal/safefile"
@@ -106,10 +107,7 @@ func (p phrases) has(text string) bool {
 // want asks for the missing phrases. That waits for a sign that the synthesiser
 // is in use, since nothing leaves the board unless someone asks.
 func (p phrases) want() {
-	select {
-	case p.wanted <- struct{}{}:
-	default:
-	}
+	fanout.Nudge(p.wanted)
 }
 
 // keepPhrases ends once they are all on the disk.

@@ -23,6 +23,7 @@ import (
 	"example.com/peep/internal/board/card"
 	"example.com/peep/internal/board/profile"
 	"example.com/peep/internal/face"
+	"example.com/peep/internal/fanout"
 	"example.com/peep/internal/jobs"
 	"example.com/peep/internal/limits"
 	"example.com/peep/internal/pulse"
@@ -191,9 +192,6 @@ func (p *plugin) Listen() error {
 	if !p.hearing.Load() {
 		return errors.New("there is no microphone to listen with (see `peep status`): type a message instead")
 	}
-	select {
-	case p.press <- struct{}{}:
-	default: // one is already waiting
-	}
+	fanout.Nudge(p.press)
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"example.com/peep/agent"
 	"example.com/peep/channels"
 	"example.com/peep/internal/aloud"
+	"example.com/peep/internal/fanout"
 	"example.com/peep/internal/wyoming"
 )
 
@@ -66,10 +67,7 @@ func (s *timers) start(t wyoming.Timer) {
 
 func (s *timers) finish() {
 	s.host.Publish(channels.Signal{Type: "timer"})
-	select {
-	case s.due <- struct{}{}:
-	default:
-	}
+	fanout.Nudge(s.due)
 }
 
 // ring sounds one alarm for all the timers that finish before it is stopped.
