@@ -147,8 +147,12 @@ func TestALinkRunsOutAndGuessingIsSlowed(t *testing.T) {
 		}
 		rig.WantError(t, check(eve, login), "too many")
 		rig.Check(t, check(ada, login))
-		time.Sleep(failureEvery)
+		time.Sleep(failureEvery - time.Millisecond)
+		rig.WantError(t, check(eve, login), "too many")
+		time.Sleep(time.Millisecond)
 		rig.Check(t, check(eve, login))
+		rig.WantError(t, check(eve, phones.Login{Username: "ada", Password: "guess"}), "wrong")
+		rig.WantError(t, check(eve, login), "too many")
 
 		for i := range 3 * maxSuspects {
 			_ = check(fmt.Sprintf("[fd00::%x]:1", i), phones.Login{})

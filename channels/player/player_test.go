@@ -154,7 +154,7 @@ func TestRefusalsNameTheFixAndLeaveTheMusicOn(t *testing.T) {
 	for what, want := range map[string]string{
 		"secret": "HTTP 404", url + "/hls.m3u8": "HLS", url + "/loop.m3u": "nest more than 3", url + "/aac": "not MP3",
 		strings.Replace(url, "127.0.0.1", "127.0.0.2", 1): "add it to player.allow", url + "/astray": "redirects",
-		outside: "nothing is called", "polka": "Stations: Secret. Files: Hum.", strings.Repeat("a", 5000): "longer than 4 KiB",
+		outside: "nothing is called", "polka": "Stations: Secret. Files: Hum.",
 	} {
 		reply, err := r.try(agent.Household, "/play "+what)
 		rig.Equal(t, reply, "")

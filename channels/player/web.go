@@ -1,7 +1,6 @@
 package player
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -65,10 +64,14 @@ func (w web) fetch(ctx context.Context, address string, depth int) (*download, e
 }
 
 // readPlaylist takes M3U and PLS.
-func readPlaylist(d *download) (entries []string, _ error) {
-	lines := bufio.NewScanner(io.LimitReader(textfile.Reader(d), maxPlaylist))
-	for lines.Scan() {
-		line := strings.TrimSpace(lines.Text())
+func readPlaylist(from io.Reader) (entries []string, _ error) {
+	text, err := io.ReadAll(io.LimitReader(textfile.Reader(from), maxPlaylist+1))
+	lines := strings.Split(textfile.PlainLines(string(text)), "\n")
+	if err != nil || len(text) > maxPlaylist {
+		lines = lines[:len(lines)-1] // half an address is none
+	}
+	for _, line := range lines {
+		line = strings.TrimSpace(line)
 		if key, value, _ := strings.Cut(line, "="); strings.HasPrefix(strings.ToLower(key), "file") {
 			line = strings.TrimSpace(value)
 		}

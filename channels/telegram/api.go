@@ -72,9 +72,11 @@ func (a *api) call(ctx context.Context, method string, args, result any) error {
 	if err != nil {
 		return err
 	}
-	body, status, err := a.do(ctx, http.MethodPost, "/bot"+a.server.Key+"/"+method, body, maxAnswer)
+	body, status, err := a.do(ctx, http.MethodPost, "/bot"+a.server.Key+"/"+method, body, maxAnswer+1)
 	if err != nil {
 		return err
+	} else if len(body) > maxAnswer {
+		return fmt.Errorf("the answer from %s is over the limit of %d MiB: check telegram.url", a.server.Host(), maxAnswer>>20)
 	}
 	answer := struct {
 		refusal

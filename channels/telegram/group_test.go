@@ -119,13 +119,15 @@ func TestAFloodHoldsUpNobodyElse(t *testing.T) {
 	w.Say(family, ada, 1, "@peep_bot think")
 	w.pauseAfter(1)
 	reached()
-	for i := range int64(300) {
-		w.Say(family, eve, i, "@peep_bot spam")
+	for _, more := range []int64{maxWaiting, 1, 200} {
+		for i := range more {
+			w.Say(family, eve, i, "@peep_bot spam")
+		}
+		w.settle()
+		waiting, err := w.bot.host.Tape().Records(name, inboxKey)
+		rig.Check(t, err)
+		rig.Equal(t, len(waiting), maxWaiting)
 	}
-	w.settle()
-	waiting, err := w.bot.host.Tape().Records(name, inboxKey)
-	rig.Check(t, err)
-	rig.Equal(t, len(waiting), maxWaiting)
 	w.model.Otherwise(modeltest.Say("Hm."))
 	w.Say(family, eve, 2, "/stop@peep_bot")
 	for w.Next().Text != "Stopped." {

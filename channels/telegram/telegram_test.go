@@ -110,8 +110,10 @@ func TestPhotos(t *testing.T) {
 	w.pauseAfter(5)
 	w.expect(sent{Chat: ada, Text: "A cat."})
 
-	w.Say(ada, ada, 1, "", object{"photo": []object{photo(strings.Repeat("x", maxPhoto), 90)}})
-	w.expectAbout(ada, "send a smaller one")
+	for size, want := range map[int]string{maxPhoto: "A cat.", maxPhoto + 1: "over 1.25 MiB"} {
+		w.Say(ada, ada, 1, "", object{"photo": []object{photo(strings.Repeat("x", size-len("GIF89a")), 90)}})
+		w.expectAbout(ada, want)
+	}
 	w.Fail("getFile", telegramtest.HangUp)
 	w.Say(ada, ada, 1, "", object{"photo": []object{photo("", 90)}})
 	w.expectAbout(ada, "send it again")
@@ -129,10 +131,10 @@ func TestVoiceNotes(t *testing.T) {
 		w.expectAbout(ada, want)
 	}
 	rig.Equal(t, len(stt.Requests()[0].Samples), 11*16000)
-	w.Say(ada, ada, 1, "", object{"voice": w.File([]byte("ID3"))})
+	w.Say(ada, ada, 1, "", object{"voice": w.File([]byte(rig.Padded("ID3", maxVoice)))})
 	w.expectAbout(ada, "Ogg Opus")
 	w.Say(ada, ada, 1, "", object{"voice": w.File(make([]byte, maxVoice+1))})
-	w.expectAbout(ada, "send it in parts")
+	w.expectAbout(ada, "2 MiB: send it in parts")
 }
 
 func TestFaultsWhileReceiving(t *testing.T) {
@@ -228,7 +230,7 @@ func TestAFullOutboxCostsTheBusiestChat(t *testing.T) {
 	w.start("1, 2")
 	waiting := w.bot.outbox.waiting()
 	rig.Equal(t, len(waiting), maxLetters)
-	rig.Equal(t, waiting[0].Text, "the oldest")
+	rig.Equal(t, waiting[0].Text, "the oldest") // which, with the parts of the long one, made one too many
 	rig.Equal(t, slices.ContainsFunc(waiting, func(l *letter) bool { return strings.HasPrefix(l.Text, "lost") }), false)
 }
 

@@ -76,7 +76,7 @@ func (p *plugin) form(answer func(from string, f form) (any, error)) http.Handle
 	return p.guarded(func(w http.ResponseWriter, r *http.Request) {
 		var f form
 		if json.NewDecoder(http.MaxBytesReader(w, r.Body, maxBody)).Decode(&f) != nil {
-			http.Error(w, `send a small JSON object, with "code" or with "username" and "password"`, http.StatusBadRequest)
+			http.Error(w, fmt.Sprintf(`send a JSON object of at most %d KiB, with "code" or with "username" and "password"`, maxBody>>10), http.StatusBadRequest)
 			return
 		}
 		w.Header().Set("Cache-Control", "no-store")

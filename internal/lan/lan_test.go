@@ -82,8 +82,8 @@ func (from) Close() error { return nil }
 func TestOneAddressCannotTakeEveryPlace(t *testing.T) {
 	l, eve := listener{open: map[netip.Addr]int{}}, from{address: "10.0.0.9:1"}
 	first := l.count(eve)
-	for range maxConns {
-		l.count(eve)
+	for range maxConnsEach - 1 {
+		rig.Equal(t, l.count(eve) != nil, true)
 	}
 	rig.Equal(t, []bool{l.count(eve) == nil, l.count(from{address: "10.0.0.2:1"}) == nil}, []bool{true, false})
 	first.Close()

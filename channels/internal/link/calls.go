@@ -69,7 +69,7 @@ func (l *Link) call(peer string, payload []byte) {
 	abandoned, abandon := context.WithCancel(context.Background())
 	run := &running{peer, abandon}
 	if err == nil && !l.enterCall(run) {
-		err = fmt.Errorf("too many calls are running (the limit is %d for a peer): wait for the results", maxCallsEach)
+		err = fmt.Errorf("too many calls are running (the limit is %d for a peer and %d in all): wait for the results", maxCallsEach, maxCalls)
 	}
 	if err != nil {
 		finish(nil, err)

@@ -71,7 +71,7 @@ func (l *Link) crowd(req *request) (pending bool, full error) {
 	case l.pending[req.requestKey] != nil:
 		return true, nil
 	case own >= maxPendingEach || len(l.pending) >= maxPending:
-		return false, fmt.Errorf("too many messages came at once (the limit is %d for a peer): wait for the replies", maxPendingEach)
+		return false, fmt.Errorf("too many messages came at once (the limit is %d for a peer and %d in all): wait for the replies", maxPendingEach, maxPending)
 	case len(req.media) > 0 && size > maxPendingSize:
 		return false, fmt.Errorf("photos and sound are waiting (the limit is %d MiB): send it again after the replies", maxPendingSize>>20)
 	}

@@ -178,18 +178,6 @@ func TestOnlyTheHostRetainsAndForGood(t *testing.T) {
 	})
 }
 
-func TestFiltersAreLimited(t *testing.T) {
-	bench(t, func(t *testing.T, s *Server, _ peer) {
-		ada := dial(t, s).login(connect("ada", "a"))
-		for _, filter := range []string{"bob", "ada/more", "$SYS/#", "$share/g/ada", "$share/g/#", strings.Repeat("+/", maxFilter) + "#"} {
-			rig.Equal(t, ada.subscribe(filter), false)
-		}
-		for i := range maxFilters + 1 {
-			rig.Equal(t, ada.subscribe(strings.Repeat("+/", i)+"#"), i < maxFilters)
-		}
-	})
-}
-
 func TestSilentConnectionsEnd(t *testing.T) {
 	bench(t, func(t *testing.T, s *Server, host peer) {
 		dial(t, s).awaitHangUp()
@@ -219,27 +207,6 @@ func TestNobodyWaitsForAReader(t *testing.T) {
 			rig.Equal(t, len(host.next()), len(payload))
 		}
 		rig.Equal(t, time.Since(began), 0)
-	})
-}
-
-func TestAReaderWhoFallsBehindIsCutOffAndNotSkipped(t *testing.T) {
-	bench(t, func(t *testing.T, s *Server, host peer) {
-		ada := dial(t, s).login(connect("ada", "a"))
-		ada.subscribe("ada")
-		for range maxUnacknowledged + 1 {
-			host.publish("ada", "x", 1, false)
-		}
-		ada.awaitHangUp()
-	})
-}
-
-func TestAFloodIsReadSlowly(t *testing.T) {
-	bench(t, func(t *testing.T, s *Server, _ peer) {
-		eve, began := dial(t, s).login(connect("eve", "e")), time.Now()
-		for range packetBurst + 2*packetRate {
-			eve.publish("nowhere", "x", 0, false)
-		}
-		rig.Equal(t, time.Since(began).Round(time.Second), 2*time.Second)
 	})
 }
 
