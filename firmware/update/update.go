@@ -12,6 +12,7 @@ import (
 
 	"example.com/peep/agent"
 	"example.com/peep/internal/command"
+	"example.com/peep/internal/jobs"
 	"example.com/peep/internal/slot"
 )
 
@@ -211,7 +212,8 @@ func (p *plugin) do(ctx context.Context, j job) bool {
 	return true
 }
 
-// awaitQuiet returns when peep has been idle for a moment, or at the limit.
+// awaitQuiet returns when peep has been idle for a moment, or at the limit. No
+// ring outlasts a restart, so an alarm first gets its chance to wake someone.
 func awaitQuiet(ctx context.Context, host *agent.Host, limit time.Duration) {
 	const moment = 2 * time.Second // the gap before a follow-up, and time for a last reply to leave
 	ctx, cancel := context.WithTimeout(ctx, limit)
@@ -226,7 +228,9 @@ func awaitQuiet(ctx context.Context, host *agent.Host, limit time.Duration) {
 				quiet.Reset(moment)
 			}
 		case <-quiet.C:
-			if host.Status().Phase == agent.Idle {
+			if bell, ok := agent.Lookup[jobs.Bell](host); ok && bell.Ringing() {
+				quiet.Reset(moment)
+			} else if host.Status().Phase == agent.Idle {
 				return
 			}
 		}

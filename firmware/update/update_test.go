@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"example.com/peep/agent"
+	"example.com/peep/internal/jobs"
 	"example.com/peep/internal/rig"
 	"example.com/peep/internal/rig/agenttest"
 	"example.com/peep/internal/rig/mqtttest"
@@ -98,6 +99,25 @@ func TestARestartWaitsForTalkToEndButNotForEver(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			host, start := agenttest.Host(t), time.Now()
 			defer time.AfterFunc(talk, host.Enter(agent.Speaking)).Stop()
+			awaitQuiet(context.Background(), host, 2*time.Minute)
+			rig.Equal(t, time.Since(start), want)
+		})
+	}
+}
+
+// bell rings until a time.
+type bell struct {
+	jobs.Bell
+	until time.Time
+}
+
+func (b bell) Ringing() bool { return time.Now().Before(b.until) }
+
+func TestARestartWaitsForARingButNotForEver(t *testing.T) {
+	for ring, want := range map[time.Duration]time.Duration{29 * time.Second: 30 * time.Second, time.Hour: 2 * time.Minute} {
+		synctest.Test(t, func(t *testing.T) {
+			host, start := agenttest.Host(t), time.Now()
+			agent.Provide[jobs.Bell](host, bell{until: start.Add(ring)})
 			awaitQuiet(context.Background(), host, 2*time.Minute)
 			rig.Equal(t, time.Since(start), want)
 		})
