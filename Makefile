@@ -28,7 +28,7 @@ BOARDS := arm64 armv7 armv6 amd64 riscv64
 DIST := $(BOARDS:%=dist/peep-linux-%)
 # 14 MiB
 SIZE_LIMIT := 14680064
-BUDGET_TESTS := ./audio/... ./display/... ./channels/eyes ./channels/voice ./internal/face ./internal/screen ./internal/shape
+BUDGET_TESTS := ./audio/... ./internal/audio/... ./channels/eyes ./channels/eyes/internal/panel ./channels/voice ./internal/face ./internal/screen ./internal/shape
 
 # The race detector and malgo need cgo and a C compiler.
 HAVE_CGO = $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC | cut -d' ' -f1))
@@ -37,7 +37,7 @@ GO_TEST = $(if $(HAVE_CGO),go test -race,CGO_ENABLED=0 go test)
 GOLANGCI_VERSION := v2.15.0
 GOLANGCI_DIR = $(LOCAL)/golangci-lint-$(GOLANGCI_VERSION)
 RUFF = RUFF_NO_CACHE=true "$(LOCAL)/lint/bin/ruff" --config internal/local/pyproject.toml
-PYTHON_SOURCES = internal/local $(wildcard internal/e2e/testdata/*.py audio/echo/testdata/*.py)
+PYTHON_SOURCES = internal/local $(wildcard internal/e2e/testdata/*.py internal/audio/echo/testdata/*.py)
 SHELL_SOURCES = .ci/run $(shell find . -name '.?*' -prune -o -name '*.sh' -print)
 
 E2E_PACKAGES := qemu-system-arm cpio jq kmod minisign mosquitto mosquitto-clients sox tmux zbar-tools chromium \

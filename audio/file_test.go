@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/peep/audio/internal/signal"
+	"example.com/peep/internal/audio/signal"
 	"example.com/peep/internal/rig"
 )
 

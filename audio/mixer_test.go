@@ -13,7 +13,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"example.com/peep/audio/internal/signal"
+	"example.com/peep/internal/audio/signal"
 )
 
 const (

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"testing/iotest"
 
-	"example.com/peep/audio/internal/signal"
+	"example.com/peep/internal/audio/signal"
 )
 
 type source struct {

@@ -3,7 +3,7 @@ package audio
 import (
 	"math"
 
-	"example.com/peep/audio/internal/simd"
+	"example.com/peep/internal/audio/simd"
 )
 
 // The low-pass filter, in terms of the lower of the two rates. It is flat to

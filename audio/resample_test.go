@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"example.com/peep/audio/internal/signal"
+	"example.com/peep/internal/audio/signal"
 )
 
 const peak = 32000

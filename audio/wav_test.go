@@ -8,7 +8,7 @@ import (
 	"testing"
 	"testing/iotest"
 
-	"example.com/peep/audio/internal/signal"
+	"example.com/peep/internal/audio/signal"
 )
 
 // patch gives a copy of b with a number written at an offset.

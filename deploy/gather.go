@@ -12,8 +12,8 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/peep/audio/wake"
 	"example.com/peep/deploy/internal/payload"
+	"example.com/peep/internal/audio/wake"
 	"example.com/peep/internal/board/profile"
 	"example.com/peep/internal/layer"
 )

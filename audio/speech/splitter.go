@@ -1,3 +1,4 @@
+// Package speech has the [Splitter], for a channel that says a model's Markdown aloud as it streams.
 package speech
 
 import "unicode/utf8"

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"example.com/peep/agent"
-	"example.com/peep/audio/alsa"
+	"example.com/peep/internal/audio/alsa"
 	"example.com/peep/internal/board"
 	"example.com/peep/internal/board/profile"
 	"example.com/peep/internal/config"

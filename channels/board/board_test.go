@@ -11,7 +11,7 @@ import (
 
 	"example.com/peep/agent"
 	"example.com/peep/agent/cli"
-	"example.com/peep/audio/alsa"
+	"example.com/peep/internal/audio/alsa"
 	"example.com/peep/internal/board"
 	"example.com/peep/internal/board/profile"
 	"example.com/peep/internal/lan"

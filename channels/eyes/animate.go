@@ -7,7 +7,7 @@ import (
 
 	"example.com/peep/agent"
 	"example.com/peep/channels/eyes/internal/hardware"
-	"example.com/peep/display"
+	"example.com/peep/internal/display"
 	"example.com/peep/internal/face"
 	"example.com/peep/internal/pulse"
 )

@@ -15,8 +15,8 @@ import (
 	"go.uber.org/goleak"
 
 	"example.com/peep/agent"
-	"example.com/peep/display"
 	"example.com/peep/internal/command"
+	"example.com/peep/internal/display"
 	"example.com/peep/internal/rig"
 	"example.com/peep/internal/rig/agenttest"
 )

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"example.com/peep/agent"
-	"example.com/peep/display"
 	"example.com/peep/internal/board"
+	"example.com/peep/internal/display"
 	"example.com/peep/internal/face"
 	"example.com/peep/internal/rig"
 	"example.com/peep/internal/rig/agenttest"

@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/peep/display"
-	"example.com/peep/display/panel"
+	"example.com/peep/channels/eyes/internal/panel"
+	"example.com/peep/internal/display"
 	"example.com/peep/internal/face"
 	"example.com/peep/internal/face/shape"
 	"example.com/peep/internal/safefile"

@@ -5,7 +5,7 @@ import (
 	"image"
 	"time"
 
-	"example.com/peep/display"
+	"example.com/peep/internal/display"
 	"example.com/peep/internal/face"
 )
 

@@ -15,7 +15,7 @@ import (
 	"example.com/peep/agent"
 	"example.com/peep/agent/cli"
 	"example.com/peep/channels/eyes/internal/hardware"
-	"example.com/peep/display/panel"
+	"example.com/peep/channels/eyes/internal/panel"
 )
 
 // New returns the plugin.

@@ -11,9 +11,9 @@ import (
 	"example.com/peep/agent"
 	"example.com/peep/agent/cli"
 	"example.com/peep/channels/eyes/internal/hardware"
-	"example.com/peep/display"
 	"example.com/peep/internal/board"
 	"example.com/peep/internal/config"
+	"example.com/peep/internal/display"
 )
 
 type wiring = hardware.Keys

@@ -8,8 +8,8 @@ import (
 
 	"example.com/peep/agent"
 	"example.com/peep/audio"
-	"example.com/peep/audio/vad"
 	"example.com/peep/internal/aloud"
+	"example.com/peep/internal/audio/vad"
 )
 
 // HasSpeaker implements [aloud.Service].

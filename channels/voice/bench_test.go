@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"example.com/peep/audio"
-	"example.com/peep/audio/speech"
-	"example.com/peep/audio/vad"
+	"example.com/peep/internal/audio/speechapi"
+	"example.com/peep/internal/audio/vad"
 	"example.com/peep/internal/pause"
 	"example.com/peep/internal/rig"
 	"example.com/peep/internal/rig/agenttest"
@@ -63,8 +63,8 @@ func (s slowServers) run(b *testing.B, config string, said []int16) (first, last
 func (s slowServers) inTurn(b *testing.B, said []int16) time.Duration {
 	peep, began := peeptest.New(b, s.config, New), time.Now()
 	pause.For(b.Context(), 700*time.Millisecond)
-	text := must(must(speech.NewRecogniser(speech.Server{URL: s.stt})).Transcribe(b.Context(), said))
-	sound := must(must(speech.NewSynthesiser(speech.Server{URL: s.tts})).Speak(b.Context(), peep.Do("ask", text)))
+	text := must(must(speechapi.NewRecogniser(speechapi.Server{URL: s.stt})).Transcribe(b.Context(), said))
+	sound := must(must(speechapi.NewSynthesiser(speechapi.Server{URL: s.tts})).Speak(b.Context(), peep.Do("ask", text)))
 	defer sound.Close()
 	must(io.ReadFull(sound, make([]byte, 2)))
 	return time.Since(began)

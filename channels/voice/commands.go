@@ -10,8 +10,8 @@ import (
 
 	"example.com/peep/agent/cli"
 	"example.com/peep/audio"
-	"example.com/peep/audio/backend"
-	"example.com/peep/audio/wake"
+	"example.com/peep/internal/audio/backend"
+	"example.com/peep/internal/audio/wake"
 )
 
 const fromUsage = "a `folder`, wheel or mirror URL to take the wake model from"

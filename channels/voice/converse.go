@@ -6,9 +6,9 @@ import (
 	"sync"
 
 	"example.com/peep/agent"
-	"example.com/peep/audio/speech"
-	"example.com/peep/audio/vad"
 	"example.com/peep/internal/aloud"
+	"example.com/peep/internal/audio/speechapi"
+	"example.com/peep/internal/audio/vad"
 	"example.com/peep/internal/contain"
 	"example.com/peep/internal/remote"
 )
@@ -117,7 +117,7 @@ func (c *conversation) exchange(ctx context.Context, r *recording) (asks bool, e
 
 // connect shakes hands with the servers while the user speaks. Dropping a guess closes HTTP's connections.
 func (c *conversation) connect(ctx context.Context, first bool) {
-	if d, ok := c.mouth.synthesiser.(speech.Dialer); ok && first && !c.mouth.absent.Load() {
+	if d, ok := c.mouth.synthesiser.(speechapi.Dialer); ok && first && !c.mouth.absent.Load() {
 		d.Dial(ctx)
 	}
 	remote.Connect(c.servers...)

@@ -12,7 +12,7 @@ import (
 	"example.com/peep/agent"
 	"example.com/peep/agent/cli"
 	"example.com/peep/audio"
-	"example.com/peep/audio/backend"
+	"example.com/peep/internal/audio/backend"
 	"example.com/peep/internal/phrase"
 )
 

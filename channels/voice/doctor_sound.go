@@ -11,8 +11,8 @@ import (
 	"example.com/peep/agent"
 	"example.com/peep/agent/cli"
 	"example.com/peep/audio"
-	"example.com/peep/audio/backend"
-	"example.com/peep/audio/vad"
+	"example.com/peep/internal/audio/backend"
+	"example.com/peep/internal/audio/vad"
 	"example.com/peep/internal/board/card"
 	"example.com/peep/internal/pause"
 )

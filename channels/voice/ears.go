@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"example.com/peep/audio"
-	"example.com/peep/audio/echo"
-	"example.com/peep/audio/vad"
-	"example.com/peep/audio/wake"
 	"example.com/peep/internal/aloud"
+	"example.com/peep/internal/audio/echo"
+	"example.com/peep/internal/audio/vad"
+	"example.com/peep/internal/audio/wake"
 	"example.com/peep/internal/pulse"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/peep/audio"
-	"example.com/peep/audio/echo"
+	"example.com/peep/internal/audio/echo"
 	"example.com/peep/internal/safefile"
 )
 

@@ -188,7 +188,7 @@ func TestFault08NoiseComesBackAsCaptions(t *testing.T) {
 }
 
 // https://github.com/MycroftAI/mycroft-core/issues/2904
-// audio/alsa's TestInGuest/replug does this to a kernel's card, which comes back under another number.
+// Package alsa's TestInGuest/replug does this to a kernel's card, which comes back under another number.
 func TestFault09AReplacedSpeakerphoneStaysDead(t *testing.T) {
 	t.Parallel()
 	r := furnish(t, heard("hello"), nil)

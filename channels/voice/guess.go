@@ -11,9 +11,9 @@ import (
 	"unicode"
 
 	"example.com/peep/agent"
-	"example.com/peep/audio/speech"
-	"example.com/peep/audio/vad"
 	"example.com/peep/internal/aloud"
+	"example.com/peep/internal/audio/speechapi"
+	"example.com/peep/internal/audio/vad"
 	"example.com/peep/internal/phrase"
 	"example.com/peep/internal/tool"
 )
@@ -70,7 +70,7 @@ func (g *guess) run() (asks bool, err error) {
 
 // recognise passes the sound on as it is spoken, up to the cut.
 func (g *guess) recognise() (text string, err error) {
-	if s, ok := g.recogniser.(speech.Streamer); ok {
+	if s, ok := g.recogniser.(speechapi.Streamer); ok {
 		text, err = s.Stream(g.ctx, g.pieces())
 	} else if whole := slices.Concat(slices.Collect(g.pieces())...); len(whole) > 0 {
 		text, err = g.recogniser.Transcribe(g.ctx, whole)

@@ -11,6 +11,7 @@ import (
 
 	"example.com/peep/audio"
 	"example.com/peep/audio/speech"
+	"example.com/peep/internal/audio/speechapi"
 )
 
 const longestClip = 2 * time.Minute
@@ -60,7 +61,7 @@ func (p *plugin) Synthesise(ctx context.Context, text iter.Seq[string], clip fun
 }
 
 // render makes a WAV file of a sentence.
-func render(ctx context.Context, from speech.Synthesiser, text string) (wav []byte, length time.Duration, _ error) {
+func render(ctx context.Context, from speechapi.Synthesiser, text string) (wav []byte, length time.Duration, _ error) {
 	sound, err := from.Speak(ctx, text)
 	if err != nil {
 		return nil, 0, err

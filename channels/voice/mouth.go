@@ -12,7 +12,7 @@ import (
 
 	"example.com/peep/agent"
 	"example.com/peep/audio"
-	"example.com/peep/audio/speech"
+	"example.com/peep/internal/audio/speechapi"
 	"example.com/peep/internal/contain"
 	"example.com/peep/internal/remote"
 )
@@ -26,7 +26,7 @@ const (
 type mouth struct {
 	host        *agent.Host
 	mixer       *audio.Mixer
-	synthesiser speech.Synthesiser
+	synthesiser speechapi.Synthesiser
 	phrases     phrases
 	absent      atomic.Bool               // there is no speaker, so sentences are only shown
 	floor       chan struct{}             // full while someone speaks

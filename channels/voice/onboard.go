@@ -8,8 +8,8 @@ import (
 
 	"example.com/peep/agent/cli"
 	"example.com/peep/audio"
-	"example.com/peep/audio/speech"
-	"example.com/peep/audio/wake"
+	"example.com/peep/internal/audio/speechapi"
+	"example.com/peep/internal/audio/wake"
 	"example.com/peep/internal/config"
 	"example.com/peep/internal/remote"
 )
@@ -41,7 +41,7 @@ func (p *plugin) Onboard(ctx context.Context, iv *cli.Interview) error {
 	return nil
 }
 
-func (d direction) onboard(ctx context.Context, iv *cli.Interview, try func(context.Context, speech.Server) error) error {
+func (d direction) onboard(ctx context.Context, iv *cli.Interview, try func(context.Context, speechapi.Server) error) error {
 	model := remote.Server{URL: iv.Get("model.url")}
 	model.Key, _ = config.Expand(iv.Get("model.key")) // the model's questions have complained already
 	switch provider, known := remote.ProviderOf(model.URL); {
@@ -86,16 +86,16 @@ func (d direction) ask(iv *cli.Interview) (s server) {
 	return s
 }
 
-func tryRecogniser(ctx context.Context, s speech.Server) error {
-	recogniser, err := speech.NewRecogniser(s)
+func tryRecogniser(ctx context.Context, s speechapi.Server) error {
+	recogniser, err := speechapi.NewRecogniser(s)
 	if err == nil {
 		_, err = recogniser.Transcribe(ctx, make([]int16, audio.SpeechRate))
 	}
 	return err
 }
 
-func trySynthesiser(ctx context.Context, s speech.Server) error {
-	synthesiser, err := speech.NewSynthesiser(s)
+func trySynthesiser(ctx context.Context, s speechapi.Server) error {
+	synthesiser, err := speechapi.NewSynthesiser(s)
 	if err != nil {
 		return err
 	}

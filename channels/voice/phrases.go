@@ -13,7 +13,7 @@ import (
 
 	"example.com/peep/agent"
 	"example.com/peep/audio"
-	"example.com/peep/audio/speech"
+	"example.com/peep/internal/audio/speechapi"
 	"example.com/peep/internal/fanout"
 	"example.com/peep/internal/pause"
 	"example.com/peep/internal/phrase"
@@ -79,7 +79,7 @@ type phrases struct {
 	wanted chan struct{}
 }
 
-func newPhrases(home string, s speech.Server) phrases {
+func newPhrases(home string, s speechapi.Server) phrases {
 	return phrases{filepath.Join(home, "phrases"), fmt.Sprintln(s.URL, s.Name, s.Voice, s.Speed), make(chan struct{}, 1)}
 }
 
@@ -130,7 +130,7 @@ func (p *plugin) keepPhrases(ctx context.Context) {
 }
 
 // fill fetches those that are missing, each after a call of wait, and removes another voice's.
-func (p phrases) fill(ctx context.Context, from speech.Synthesiser, language string, wait func()) error {
+func (p phrases) fill(ctx context.Context, from speechapi.Synthesiser, language string, wait func()) error {
 	var paths []string
 	for _, fixed := range fixedPhrases {
 		text := fixed.In(language)

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"example.com/peep/audio"
-	"example.com/peep/audio/vad"
+	"example.com/peep/internal/audio/vad"
 )
 
 // A recording is one utterance. The microphone's goroutine adds to it and never

@@ -9,7 +9,7 @@ import (
 
 	"example.com/peep/agent"
 	"example.com/peep/audio"
-	"example.com/peep/audio/speech"
+	"example.com/peep/internal/audio/speechapi"
 	"example.com/peep/internal/remote"
 )
 
@@ -35,7 +35,7 @@ var (
 
 // resolve fills in the defaults: the model's server, and there alone its key.
 // With nowhere to go, it says why in lacking.
-func (d direction) resolve(s server, model remote.Server, language string) (_ speech.Server, lacking error) {
+func (d direction) resolve(s server, model remote.Server, language string) (_ speechapi.Server, lacking error) {
 	address := cmp.Or(s.URL, model.URL)
 	provider, known := remote.ProviderOf(address)
 	if s.URL == "" && (address == "" || known && d.model(provider) == "" && s.Name == "") {
@@ -44,7 +44,7 @@ func (d direction) resolve(s server, model remote.Server, language string) (_ sp
 	if remote.SameOrigin(address, model.URL) {
 		s.Key = cmp.Or(s.Key, model.Key)
 	}
-	return speech.Server{
+	return speechapi.Server{
 		URL: address, Key: strings.TrimSpace(s.Key), Name: cmp.Or(s.Name, d.model(provider)),
 		Voice: s.Voice, Speed: s.Speed, Language: language, Timeout: s.Timeout, Setting: "voice." + d.part,
 	}, lacking
@@ -56,14 +56,14 @@ func (p *plugin) connectServers() (err error) {
 	stt, lacking := toText.resolve(p.config.STT, model, language)
 	if lacking != nil {
 		p.recogniser = nowhere{lacking}
-	} else if p.recogniser, err = speech.NewRecogniser(stt); err != nil {
+	} else if p.recogniser, err = speechapi.NewRecogniser(stt); err != nil {
 		return err
 	}
 	tts, lacking := toSpeech.resolve(p.config.TTS, model, language)
 	p.servers, p.mouth.phrases = []string{stt.URL, model.URL, tts.URL}, newPhrases(p.host.Device.Home, tts)
 	if lacking != nil {
 		p.mouth.synthesiser = nowhere{lacking}
-	} else if p.mouth.synthesiser, err = speech.NewSynthesiser(tts); err != nil {
+	} else if p.mouth.synthesiser, err = speechapi.NewSynthesiser(tts); err != nil {
 		return err
 	}
 	return nil

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"example.com/peep/audio"
-	"example.com/peep/audio/vad"
-	"example.com/peep/audio/wake"
+	"example.com/peep/internal/audio/vad"
+	"example.com/peep/internal/audio/wake"
 	"example.com/peep/internal/rig"
 )
 

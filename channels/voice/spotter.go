@@ -3,8 +3,8 @@ package voice
 import (
 	"slices"
 
-	"example.com/peep/audio/vad"
-	"example.com/peep/audio/wake"
+	"example.com/peep/internal/audio/vad"
+	"example.com/peep/internal/audio/wake"
 )
 
 // In frames.

@@ -16,10 +16,10 @@ import (
 
 	"example.com/peep/agent"
 	"example.com/peep/audio"
-	"example.com/peep/audio/speech"
 	"example.com/peep/channels"
 	"example.com/peep/channels/voice/internal/loopback"
 	"example.com/peep/internal/aloud"
+	"example.com/peep/internal/audio/speechapi"
 	"example.com/peep/internal/board/card"
 	"example.com/peep/internal/board/profile"
 	"example.com/peep/internal/face"
@@ -69,7 +69,7 @@ type plugin struct {
 	flags  struct{ mic, speaker, wakeFrom string }
 
 	host        *agent.Host
-	recogniser  speech.Recogniser
+	recogniser  speechapi.Recogniser
 	mouth       mouth
 	servers     []string // that a spoken turn needs
 	loopback    *loopback.Line

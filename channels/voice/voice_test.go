@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"example.com/peep/agent"
-	"example.com/peep/audio/vad"
-	"example.com/peep/audio/wake"
+	"example.com/peep/internal/audio/vad"
+	"example.com/peep/internal/audio/wake"
 	"example.com/peep/internal/remote"
 	"example.com/peep/internal/rig"
 	"example.com/peep/internal/rig/agenttest"

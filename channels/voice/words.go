@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"example.com/peep/agent"
-	"example.com/peep/audio/wake"
+	"example.com/peep/internal/audio/wake"
 )
 
 const (

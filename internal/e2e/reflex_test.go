@@ -11,7 +11,7 @@ import (
 	"example.com/peep/agent/reflex"
 	"example.com/peep/agent/slash"
 	"example.com/peep/audio"
-	"example.com/peep/audio/speech"
+	"example.com/peep/internal/audio/speechapi"
 	"example.com/peep/internal/home"
 	"example.com/peep/internal/rig"
 	"example.com/peep/internal/rig/agenttest"
@@ -59,7 +59,7 @@ func TestReflexesTakeWhispersSpelling(t *testing.T) {
 	meaning := func(text string) string {
 		return strings.ToLower(agenttest.Ask(t, host, agenttest.From("me", agent.Owner, "/reflex "+text)))
 	}
-	piper, err := speech.NewSynthesiser(speech.Server{URL: local.TTS, Timeout: 5 * time.Minute})
+	piper, err := speechapi.NewSynthesiser(speechapi.Server{URL: local.TTS, Timeout: 5 * time.Minute})
 	rig.Check(t, err)
 	orders, same := strings.Split(spokenOrders, "\n"), 0
 	for _, order := range orders {

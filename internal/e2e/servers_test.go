@@ -14,7 +14,7 @@ import (
 	"time"
 	"unicode"
 
-	"example.com/peep/audio/speech"
+	"example.com/peep/internal/audio/speechapi"
 	"example.com/peep/internal/rig"
 )
 
@@ -54,7 +54,7 @@ func (s servers) use(t *testing.T) {
 
 func (s servers) transcribe(t *testing.T, samples []int16) string {
 	t.Helper()
-	whisper, err := speech.NewRecogniser(speech.Server{URL: s.STT, Timeout: 5 * time.Minute})
+	whisper, err := speechapi.NewRecogniser(speechapi.Server{URL: s.STT, Timeout: 5 * time.Minute})
 	rig.Check(t, err)
 	text, err := whisper.Transcribe(t.Context(), samples)
 	rig.Check(t, err)

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"example.com/peep/audio"
-	"example.com/peep/audio/wake"
+	"example.com/peep/internal/audio/wake"
 	"example.com/peep/internal/rig"
 )
 

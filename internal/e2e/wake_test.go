@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"example.com/peep/audio"
-	"example.com/peep/audio/wake"
+	"example.com/peep/internal/audio/wake"
 	"example.com/peep/internal/rig"
 )
 

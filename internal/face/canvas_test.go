@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"example.com/peep/display"
+	"example.com/peep/internal/display"
 	"example.com/peep/internal/rig"
 	"example.com/peep/internal/rig/browser"
 )

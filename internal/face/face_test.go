@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"example.com/peep/display"
+	"example.com/peep/internal/display"
 	"example.com/peep/internal/face/shape"
 	"example.com/peep/internal/rig"
 )
@@ -74,6 +74,50 @@ func TestAPictureDependsOnSeedAndTimeAloneAndLastsAsItSays(t *testing.T) {
 				}
 			}
 			at += max(still, step)
+		}
+	}
+}
+
+func TestBlinksOnceInFourSeconds(t *testing.T) {
+	f, blinks, wasShut := New(3, Robot()), 0, false
+	lit := func(at time.Duration) int {
+		frame := oled(f, at)
+		return bytes.Count(frame.Pix, []byte{255}) - len(frame.Pix)/4 // without the alpha
+	}
+	open := lit(0)
+	for at := time.Duration(0); at < 20*time.Second; at += step {
+		shut := lit(at) < open/2
+		if shut && !wasShut {
+			blinks++
+		}
+		wasShut = shut
+	}
+	rig.Equal(t, blinks, 5)
+}
+
+func TestAChangeOfMoodNeverJumps(t *testing.T) {
+	f, phases := New(5, Robot()), []Mood{Neutral, Listening, Thinking, Speaking}
+	for i := range 40 {
+		at := time.Duration(i) * 90 * time.Millisecond // in the middle of the last change
+		before := oled(f, at)
+		f.Show(phases[i*3%4], at, Quick)
+		if !bytes.Equal(before.Pix, oled(f, at).Pix) {
+			t.Fatalf("the face jumps at %v", at)
+		}
+	}
+}
+
+func TestEdgesAreSmoothAndOpaqueAtAnySize(t *testing.T) {
+	for _, size := range []image.Point{{}, {1, 1}, {240, 240}, {290, 64}} {
+		shades := map[[4]byte]bool{}
+		for pixel := range slices.Chunk(draw(New(1, Robot()), 0, display.Glass{}, size.X, size.Y).Pix, 4) {
+			shades[[4]byte(pixel)] = true
+			if pixel[3] != 255 {
+				t.Fatalf("%v: a pixel is not opaque", size)
+			}
+		}
+		if size.X > 1 && len(shades) < 8 {
+			t.Errorf("%v: only %d shades", size, len(shades))
 		}
 	}
 }

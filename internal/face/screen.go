@@ -4,7 +4,7 @@ import (
 	"image"
 	"math"
 
-	"example.com/peep/display"
+	"example.com/peep/internal/display"
 	"example.com/peep/internal/face/shape"
 )
 

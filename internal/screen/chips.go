@@ -6,7 +6,7 @@ import (
 
 	"periph.io/x/conn/v3/physic"
 
-	"example.com/peep/display"
+	"example.com/peep/internal/display"
 )
 
 // Chip is a kind of controller.

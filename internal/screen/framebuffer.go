@@ -6,7 +6,7 @@ import (
 	"image"
 	"io"
 
-	"example.com/peep/display"
+	"example.com/peep/internal/display"
 )
 
 // mostPixels bounds a frame, of which the face and the screen have a copy each.

@@ -16,7 +16,7 @@ import (
 	"sync"
 	"time"
 
-	"example.com/peep/display"
+	"example.com/peep/internal/display"
 )
 
 // brightest is the number of steps of brightness. They are few, since each

@@ -15,10 +15,10 @@ import (
 
 const module = "example.com/peep/"
 
-// layer numbers a package from the top; those under internal have none.
+// layer numbers a package from the top; most of those under internal have none.
 func layer(pkg string) int {
 	return slices.IndexFunc([]string{
-		`examples/|cmd(/|$)`, `deploy`, `firmware`, `channels/`, `agent/`, `channels$`, `agent$`, `audio|display|device|tape`,
+		`examples/|cmd(/|$)`, `deploy`, `firmware`, `channels/`, `agent/`, `channels$`, `agent$`, `audio|tape|internal/(audio|display)`,
 	}, func(pattern string) bool {
 		return regexp.MustCompile("^" + module + "(" + pattern + ")").MatchString(pkg)
 	})
@@ -79,7 +79,7 @@ func TestKernelIsSmallAndOffline(t *testing.T) {
 }
 
 func TestPluginsThatAreLeftOutLeaveNoTrace(t *testing.T) {
-	code := regexp.MustCompile(`paho|periph|malgo|flac|peep/(audio|display)`)
+	code := regexp.MustCompile(`paho|periph|malgo|flac|peep/(internal/)?(audio|display)`)
 	words := regexp.MustCompile(`(?i)\b(mqtt|broker|audio|mic|microphone|speaker|voice|wake|eyes|sound)\b`)
 	for pkg, want := range map[string]bool{"./examples/terminal": false, "./cmd/peep": true} {
 		binary, help := rig.Build(t, pkg), ""

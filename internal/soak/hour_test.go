@@ -18,7 +18,7 @@ import (
 	"time"
 
 	"example.com/peep/audio"
-	"example.com/peep/audio/alsa"
+	"example.com/peep/internal/audio/alsa"
 	"example.com/peep/internal/rig"
 	"example.com/peep/internal/rig/guest"
 	"example.com/peep/internal/rig/modeltest"

@@ -10,8 +10,8 @@ import (
 
 	"example.com/peep/agent"
 	"example.com/peep/audio"
-	"example.com/peep/audio/alsa"
-	"example.com/peep/audio/backend"
+	"example.com/peep/internal/audio/alsa"
+	"example.com/peep/internal/audio/backend"
 	"example.com/peep/internal/board/profile"
 	"example.com/peep/internal/layer"
 )

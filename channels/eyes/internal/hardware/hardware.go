@@ -11,8 +11,8 @@ import (
 	"sync/atomic"
 
 	"example.com/peep/agent"
-	"example.com/peep/display"
 	"example.com/peep/internal/board"
+	"example.com/peep/internal/display"
 	"example.com/peep/internal/screen"
 )
 
