@@ -171,11 +171,11 @@ func TestParentsPersona(t *testing.T) {
 	h.want(body, true, "Be a pirate for Mia, aged 6.")
 	h.want(body, false, "toy")
 
-	h.write("child.md", strings.Repeat("pirate ", 2000))
+	h.write("child.md", "\r\nBe a pirate.\r\nLike the caf\xe9.")
 	h.child("hello")
 	body, _ = h.last()
-	h.want(body, true, "toy")
-	h.want(h.host.Status().Health[0].Detail, true, "larger than 8 KiB")
+	h.want(body, true, "Like the caf\uFFFD.")
+	h.want(h.host.Status().Health[0].Detail, true, "CHILD.md has lost some letters, as line 3 is not UTF-8: save the file as UTF-8")
 }
 
 func TestQuietHoursAreTheUsersOwn(t *testing.T) {
