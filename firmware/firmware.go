@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"os"
 	"runtime/debug"
 	"slices"
 	"sync"
@@ -76,15 +75,15 @@ func open(ctx context.Context, opts Options, use Use) (_ *Device, err error) {
 	dog, notices := &watchdog{log: opts.Log}, newNotices()
 	keeper := newKeeper(notices)
 	opts.Plugins = slices.Concat([]agent.Plugin{dog, notices}, opts.Plugins, []agent.Plugin{keeper})
-	var config []byte
+	var text []byte
 	if use == ForRun && unattended() && !opts.resume(notices) {
-		config, _ = os.ReadFile(opts.ConfigPath()) // configure meets any fault
+		text, _ = config.Read(opts.ConfigPath()) // configure meets any fault
 	}
 	device, unused, broken := opts.configure()
 	if broken != nil && (use != ForTape || slices.ContainsFunc(opts.Plugins, providesStore)) {
 		return nil, broken
 	}
-	d := &Device{opts: opts, dog: dog, config: config}
+	d := &Device{opts: opts, dog: dog, config: text}
 	d.ctx, d.stop = context.WithCancelCause(context.WithoutCancel(ctx))
 	if limit, _ := daemon.SdWatchdogEnabled(false); limit > 0 && use == ForRun {
 		dog.every = limit / 3

@@ -11,6 +11,7 @@ import (
 	"sort"
 	"syscall"
 
+	"example.com/peep/internal/config"
 	"example.com/peep/internal/phrase"
 	"example.com/peep/internal/safefile"
 	"example.com/peep/internal/slot"
@@ -53,11 +54,11 @@ func (o Options) goods() []string {
 }
 
 // keepGood notes that peep has come up with this config.
-func (o Options) keepGood(config []byte) error {
-	if kept, _ := os.ReadFile(o.ownGood()); len(bytes.TrimSpace(config)) == 0 || bytes.Equal(kept, config) {
+func (o Options) keepGood(text []byte) error {
+	if kept, _ := config.Read(o.ownGood()); len(bytes.TrimSpace(text)) == 0 || bytes.Equal(kept, text) {
 		return nil
 	}
-	err := safefile.Write(o.ownGood(), config, 0o600)
+	err := safefile.Write(o.ownGood(), text, 0o600)
 	for i, path := range o.goods() {
 		if i >= goodKept {
 			err = errors.Join(err, os.Remove(path))
@@ -68,11 +69,11 @@ func (o Options) keepGood(config []byte) error {
 
 // keepOnceConfirmed is keepGood for a binary on trial. Before that it could
 // overwrite or crowd out the copy on which the binary before it depends.
-func (o Options) keepOnceConfirmed(ctx context.Context, slots slot.Dir, config []byte) error {
+func (o Options) keepOnceConfirmed(ctx context.Context, slots slot.Dir, text []byte) error {
 	if _, err := slots.Await(ctx); err != nil {
 		return nil //nolint:nilerr // the trial has failed or was cut short
 	}
-	return o.keepGood(config)
+	return o.keepGood(text)
 }
 
 // fallBack starts the process over with the last good config, since the plugins
@@ -82,8 +83,8 @@ func (o Options) fallBack(err error) error {
 	if !unattended() || os.Getenv(faultVariable) != "" || errors.Is(err, tape.ErrBusy) || len(goods) == 0 {
 		return err
 	}
-	good, _ := os.ReadFile(goods[0])
-	if tried, _ := os.ReadFile(o.ConfigPath()); bytes.Equal(tried, good) {
+	good, _ := config.Read(goods[0])
+	if tried, _ := config.Read(o.ConfigPath()); bytes.Equal(tried, good) {
 		return err // so the config is not at fault
 	}
 	self, lost := os.Executable()

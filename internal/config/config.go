@@ -25,17 +25,9 @@ const maxSize = 256 << 10
 // Load reads the file at path. Its top-level keys are the fields of the struct
 // that top points to, and the names of sections, whose values are pointers too.
 func Load(path string, top any, sections map[string]any) error {
-	f, err := os.Open(path)
+	text, err := Read(path)
 	if err != nil {
 		return err
-	}
-	defer f.Close()
-	text, err := io.ReadAll(io.LimitReader(textfile.Reader(f), maxSize+1))
-	if err != nil {
-		return err
-	}
-	if len(text) > maxSize {
-		return fmt.Errorf("%s is larger than %d KiB: check that it is the right file", path, maxSize>>10)
 	}
 	root, err := parse(string(text))
 	if err == nil && root != nil {
@@ -45,6 +37,20 @@ func Load(path string, top any, sections map[string]any) error {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil
+}
+
+// Read gives the text that Load would read.
+func Read(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	text, err := io.ReadAll(io.LimitReader(textfile.Reader(f), maxSize+1))
+	if len(text) > maxSize {
+		return nil, fmt.Errorf("%s is larger than %d KiB: check that it is the right file", path, maxSize>>10)
+	}
+	return text, err
 }
 
 // parse returns nil for a file with nothing but comments.
