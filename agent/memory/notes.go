@@ -113,7 +113,11 @@ func (n *notes) rewrite(file string, changes []change, bounded bool) (made, evic
 		pg.make(&c)
 		evicted = append(evicted, c)
 	}
-	if err := safefile.Write(pg.path, []byte(pg.text()), pg.mode); err != nil {
+	text := pg.text()
+	if len(text) > maxFile { // no prompt would have its end, and no edit could be undone
+		return nil, nil, fmt.Errorf("%s would be larger than %d KiB: shorten it", file, maxFile>>10)
+	}
+	if err := safefile.Write(pg.path, []byte(text), pg.mode); err != nil {
 		return nil, nil, fmt.Errorf("cannot write %s: %w", file, err)
 	}
 	return made, evicted, nil

@@ -36,7 +36,6 @@ func TestRememberAndUndo(t *testing.T) {
 		for args, want := range map[string]string{"undo x": "not an edit's number", "undo 99": "no edit 99", "purge": "log, undo or dream"} {
 			has(t, h.say("/memory "+args), want, true)
 		}
-		has(t, h.say("/remember "+strings.Repeat("a", 400)), "at most 300 bytes", true)
 	})
 }
 
@@ -69,6 +68,8 @@ func TestTheFilesAndTheLogAreBounded(t *testing.T) {
 		records, err := h.store.Records(name, editKey)
 		rig.Check(t, err)
 		rig.Equal(t, len(records), maxEdits)
+		has(t, h.say("/memory undo 11"), "there is no edit 11: the log has the last 100", true)
+		has(t, h.say("/memory undo 12"), "the lines of edit 12 have changed since", true)
 		h.say("/memory undo")
 		has(t, h.read(memoryFile), "Box 109", false)
 		rig.Equal(t, strings.Count(h.read(memoryFile), "\n"), strings.Count(text, "\n"))

@@ -28,3 +28,16 @@ func TestTheLimitOfAFile(t *testing.T) {
 		return nil
 	}, "SOUL.md is cut after 65536 bytes")
 }
+
+func TestTheLimitOfTheFilesTogether(t *testing.T) {
+	h := newHouse(t, prompt.New())
+	h.context = 4000
+	h.write("SOUL.md", strings.Repeat("猫", 100)) // a token each
+	rig.Edge(t, h.context/4, func(n int) error {
+		h.write("USER.md", strings.Repeat("猫", n-100))
+		if h.ask(agent.Owner, false); strings.Contains(h.health(), "cut") {
+			return errors.New(h.health())
+		}
+		return nil
+	}, "ok: USER.md is cut after 2700 bytes", "a quarter of the context")
+}

@@ -14,7 +14,7 @@ import (
 
 const (
 	socketName = "peep.sock"
-	maxRequest = 8 << 20
+	maxRequest = 8 << 20 // bytes, with the line's end
 
 	// MaxImages is how many bytes of images fit in a request.
 	MaxImages = 5 << 20

@@ -4,10 +4,13 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+
+	"example.com/peep/internal/rig"
 )
 
 func TestHoweverItIsSplit(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
+	longestTag, tooLong := rig.Padded("[mood:happy", longest-1)+"]", rig.Padded("[mood:happy", longest)+"]"
 	for in, want := range map[string]string{
 		"<think>plan [mood:sad] a<b</think>\n\nHello.":    "Hello.",
 		"Hi <THINKING>hm</THINKING> there":                "Hi there",
@@ -17,7 +20,8 @@ func TestHoweverItIsSplit(t *testing.T) {
 		`<mood>love</mood>a <mood name="angry"/>b`:        "{love}a {angry}b",
 		"3 < 5, a[0], [think twice](url), [mood board] <": "3 < 5, a[0], [think twice](url), [mood board] <",
 		"你好[mood:开心] 呀":                                   "你好{开心} 呀",
-		"[mood" + strings.Repeat(" ", 80) + ":happy]":     "[mood" + strings.Repeat(" ", 80) + ":happy]",
+		longestTag:                                        "{happy}",
+		tooLong:                                           tooLong,
 	} {
 		for longestPiece := 1; longestPiece <= len(in); longestPiece++ {
 			var got strings.Builder

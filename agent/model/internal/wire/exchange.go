@@ -20,6 +20,8 @@ const (
 	maxRefusal = 64 << 10
 )
 
+var errLongPiece = fmt.Errorf("a piece of its answer passed the limit of %d MiB", maxChunk>>20)
+
 // exchange carries one request for go-openai. It adds to the body what that
 // has no fields for, keeps what it would lose of a failure, and hands it the
 // reply in the one form that it reads well.
@@ -59,9 +61,12 @@ func (x *exchange) Do(req *http.Request) (*http.Response, error) {
 	switch first, _ := body.Peek(1); string(first) {
 	case "{": // some servers answer in one piece, whatever was asked
 		var whole json.RawMessage
-		if err = json.NewDecoder(io.LimitReader(body, maxChunk)).Decode(&whole); err == nil {
+		piece := &io.LimitedReader{R: body, N: maxChunk}
+		if err = json.NewDecoder(piece).Decode(&whole); err == nil {
 			x.queue(bytes.ReplaceAll(whole, []byte("\n"), nil))
 			x.queue([]byte("[DONE]"))
+		} else if piece.N == 0 {
+			err = errLongPiece
 		}
 	case "<":
 		err = errors.New("it sent a web page, not a model's answer")
@@ -100,8 +105,14 @@ func (x *exchange) amend(req *http.Request) (*http.Request, error) {
 // line that has no newline, and misread an error that follows a comment.
 func (x *exchange) Read(p []byte) (int, error) {
 	for x.pending.Len() == 0 {
-		if !x.lines.Scan() {
-			return 0, cmp.Or(x.lines.Err(), io.EOF)
+		more := x.lines.Scan()
+		switch err := x.lines.Err(); {
+		case errors.Is(err, bufio.ErrTooLong):
+			return 0, errLongPiece
+		case errors.As(err, new(*http.MaxBytesError)): // whose words speak of a request
+			return 0, fmt.Errorf("its stream passed the limit of %d MiB", maxBody>>20)
+		case !more:
+			return 0, cmp.Or(err, io.EOF)
 		}
 		if data, ok := bytes.CutPrefix(x.lines.Bytes(), []byte("data:")); ok {
 			x.queue(bytes.TrimSpace(data))
