@@ -164,11 +164,62 @@ func TestLimits(t *testing.T) {
 	for i := range 100 {
 		tools = append(tools, named(fmt.Sprint("t", i))...)
 	}
-	endless := scripted(func(http.ResponseWriter, string) string { return `{"tools":[],"nextCursor":"on"}` })
-	b := start(t, "servers: [{name: s, %s}, {name: endless, %s}]", listen(t, lists(tools...)), listen(t, endless))
-	contains(t, b.first, "tools: 48", "a is left out", "over 8 KiB", "53 more are past its limit", "past 100 pages")
+	b := start(t, "servers: [{name: s, %s}, {name: other, %s}]", listen(t, lists(tools...)), listen(t, lists()))
+	contains(t, b.first, "tools: 48", "a is left out", "over 8 KiB", "53 more are past its limit")
 	rig.Equal(t, len(b.tool("mcp_s_c").Description), 1003)
 	rig.Equal(t, string(b.tool("mcp_s_c").Parameters), `{"properties":{},"type":"object"}`)
+}
+
+func TestLimitsOfAnOffer(t *testing.T) {
+	t.Parallel()
+	// described are tools whose descriptions have these sizes.
+	described := func(sizes ...int) http.Handler {
+		var tools []string
+		for i, size := range sizes {
+			tools = append(tools, fmt.Sprintf(`{"name":"t%d","description":%q}`, i, strings.Repeat("x", size)))
+		}
+		return lists(tools...)
+	}
+	paged := func(pages int32) http.Handler {
+		var sent atomic.Int32
+		return scripted(func(_ http.ResponseWriter, method string) string {
+			if method == "tools/list" && sent.Add(1) == pages {
+				return `{"tools":[{"name":"last"}]}`
+			}
+			return `{"tools":[],"nextCursor":"on"}`
+		})
+	}
+	offer := func(server http.Handler) *bench { return start(t, "servers: [{name: s, %s}]", listen(t, server)) }
+	const kib = 1024 - len(`{"properties":{},"type":"object"}`)
+	for _, c := range []struct {
+		server http.Handler
+		tools  int
+		says   string
+	}{
+		{described(make([]int, 96)...), 96, ""},
+		{described(make([]int, 97)...), 96, "1 more are past its limit of 96 tools"},
+		{described(slices.Repeat([]int{kib}, 48)...), 48, ""},
+		{described(append(slices.Repeat([]int{kib}, 47), kib+1)...), 47, "or 48 KiB"},
+		{paged(100), 1, ""},
+		{paged(101), 0, "past 100 pages"},
+	} {
+		b := offer(c.server)
+		rig.Equal(t, len(b.tools()), c.tools)
+		contains(t, b.first, c.says)
+	}
+	tools, whole := offer(described(1000, 1001)).tools(), strings.Repeat("x", 1000)
+	rig.Equal(t, []string{tools[0].Description, tools[1].Description}, []string{whole, whole + "…"})
+}
+
+func TestTheLimitOfServers(t *testing.T) {
+	t.Parallel()
+	url, servers := listen(t, lists(named("a")...)), ""
+	for i := range 17 {
+		servers += fmt.Sprintf("{name: s%d, %s},", i+1, url)
+	}
+	b := start(t, "servers: [%s]", servers)
+	rig.Equal(t, len(b.tools()), 16)
+	contains(t, fmt.Sprint(b.host.Status().Health), "mcp.s17 failed the limit is 16 servers")
 }
 
 func TestAllowListLevelAndConfirm(t *testing.T) {

@@ -93,10 +93,18 @@ func TestRefusals(t *testing.T) {
 		rig.Equal(t, h.send("eve"), `error: there is no one target "eve": use one of test:ada, test:bob, term, voice`)
 		h.host.Report("speaker", agent.Off, "")
 		rig.Equal(t, h.send("test"), `error: there is no one target "test": use one of test:ada, test:bob, term`)
-		rig.Equal(t, h.ask("bob", "/message to=term text="+strings.Repeat("x", 4001)), "error: the text has 4001 bytes and the limit is 4000: shorten it")
 		h.boot()
 		rig.Equal(t, h.send("term"), "error: not sent: the other channels are open only under `peep run`")
 		rig.Equal(t, h.notices.String(), "")
+	})
+}
+
+func TestTextIsLimited(t *testing.T) {
+	inHouse(t, func(t *testing.T, h *house) {
+		text := strings.Repeat("x", maxText)
+		h.ask("bob", "/message to=term text="+text)
+		rig.Equal(t, h.ask("bob", "/message to=term text=y"+text), "error: the text has 4001 bytes and the limit is 4000: shorten it")
+		rig.Equal(t, h.notices.String(), "term:local "+text+"\n")
 	})
 }
 

@@ -37,7 +37,7 @@ func (c chain) loop(id string) chain {
 		return c[:i+1]
 	}
 	if len(c) >= maxChain {
-		return c
+		return append(chain{id}, c...)
 	}
 	return nil
 }

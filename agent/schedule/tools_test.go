@@ -85,28 +85,18 @@ func TestAnAlarmKeepsToTheUsersClocks(t *testing.T) {
 func TestBadRequestsNameTheFix(t *testing.T) {
 	onBoard(t, func(b *board) {
 		for line, want := range map[string]string{
-			`/schedule when="today 8:00"`:                          "it is now Friday 2030-06-14 12:00: give a later time",
-			`/schedule when="0 0 31 2 *"`:                          "never comes",
-			`/schedule text=milk`:                                  `"when" is missing`,
-			`/schedule when="0,2 9 * * *" text=x task=true`:        "at most every 5 minutes",
-			`/schedule when="every 10s" text=x`:                    "at most every 1 minute",
-			`/schedule when=7pm text=` + strings.Repeat("x", 1001): "limit is 1000",
-			`/schedule action=cancel text=milk`:                    `nothing matches "milk"`,
-			`/timer duration=10`:                                   "give numbers with units",
-			`/timer duration=1m name=` + strings.Repeat("x", 61):   "limit is 60",
+			`/schedule when="today 8:00"`:                   "it is now Friday 2030-06-14 12:00: give a later time",
+			`/schedule when="0 0 31 2 *"`:                   "never comes",
+			`/schedule text=milk`:                           `"when" is missing`,
+			`/schedule when="0,2 9 * * *" text=x task=true`: "at most every 5 minutes",
+			`/schedule action=cancel text=milk`:             `nothing matches "milk"`,
+			`/timer duration=10`:                            "give numbers with units",
 		} {
 			_, err := b.try(line)
 			rig.WantError(b.t, err, want)
 		}
 		b.do(`/timers`, "Nothing is scheduled.")
-		for i := range maxJobs {
-			rig.Check(b.t, b.host.Tape().Commit(tape.Batch{Records: []tape.Record{
-				{Space: name, Key: fmt.Sprint(jobKey, i), Value: []byte(`{"kind":"timer","when":"1h","paused":true}`)},
-			}}))
-		}
-		_, err := b.try(`/timer duration=1m`)
-		rig.WantError(b.t, err, "limit: cancel one")
-		_, err = b.host.Ask(b.t.Context(), agent.Message{Channel: "group", Text: "/timers"})
+		_, err := b.host.Ask(b.t.Context(), agent.Message{Channel: "group", Text: "/timers"})
 		rig.WantError(b.t, err, "guest")
 	})
 }

@@ -39,7 +39,7 @@ func (sh *shelf) add(ctx context.Context, r request) (added []string, _ error) {
 	if err != nil {
 		return nil, err
 	}
-	found, err := discover(dir, top)
+	found, err := discover(dir, top, maxSearched)
 	if err == nil {
 		found, err = choose(found, r.names, r.all)
 	}

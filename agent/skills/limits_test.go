@@ -22,3 +22,17 @@ func TestLimitsOfASkillToAdd(t *testing.T) {
 	rig.Edge(t, maxFiles, func(n int) error { return add(n, 0) }, "more than 1000 files")
 	rig.Edge(t, maxSize, func(n int) error { return add(2, n) }, "larger than 16 MiB")
 }
+
+func TestTheLimitOfASource(t *testing.T) {
+	const most = 10
+	rig.Edge(t, most, func(n int) error {
+		from := t.TempDir()
+		rig.Check(t, os.Mkdir(filepath.Join(from, "tea"), 0o700))
+		rig.Check(t, os.WriteFile(filepath.Join(from, "tea", "SKILL.md"), []byte("---\ndescription: x\n---\n"), 0o600))
+		for i := range n - 2 {
+			rig.Check(t, os.Mkdir(filepath.Join(from, fmt.Sprint(i)), 0o700))
+		}
+		_, err := discover(from, "source", most)
+		return err
+	}, "more than 10 folders", "--path")
+}

@@ -70,6 +70,8 @@ func (sh *shelf) scan() []skill {
 	skills, err := sh.scanGroup(".", &groups)
 	if len(skills) > maxSkills {
 		skills, err = skills[:maxSkills], fmt.Errorf("only the first %d of its %d skills are read: remove some", maxSkills, len(skills))
+	} else if groups < 0 {
+		err = fmt.Errorf("only the first %d of its groups are searched: remove some", maxSkills)
 	}
 	sh.known = make(map[string]skill, len(skills))
 	for _, s := range skills {
@@ -97,8 +99,10 @@ func (sh *shelf) scanGroup(group string, groupsLeft *int) (skills []skill, _ err
 		s.lacks = s.needs.lacking()
 		var below []skill
 		empty := errors.Is(s.broken, errNoSkill)
-		if empty && strings.Count(s.folder, "/")+1 < maxDepth && *groupsLeft > 0 {
-			*groupsLeft--
+		if empty && strings.Count(s.folder, "/")+1 < maxDepth {
+			if *groupsLeft--; *groupsLeft < 0 {
+				continue
+			}
 			below, _ = sh.scanGroup(s.folder, groupsLeft) // it then counts as empty
 		}
 		skills = append(skills, below...)

@@ -257,6 +257,45 @@ func TestTheLayerKeepsToAnEighthOfTheContext(t *testing.T) {
 	}
 }
 
+func TestTheLayerUsesAllOfItsRoom(t *testing.T) {
+	h := newHouse(t, skills.New())
+	context := 200000
+	agent.Provide(h.host, tokens.Limit(func() int { return context }))
+	layerIn := func(size int) string { context = size; return h.ask("hi") }
+
+	h.add("tea", strings.Repeat("厨房", 100), "")
+	whole := h.ask("hi")
+	rig.Equal(t, layerIn(8*tokens.Text(whole)), whole)
+	check(t, layerIn(8*tokens.Text(whole)-1), "厨房…")
+
+	h.add("rules", strings.Repeat("rule ", 1000), "always: true")
+	whole = layerIn(200000)
+	body := tokens.Text(whole[strings.Index(whole, "\n\n# Skill: rules"):])
+	check(t, layerIn(16*body), "Steps of rule")
+	check(t, layerIn(16*body-1), "!Steps of rule", "- rules: ")
+}
+
+func TestLimitsOfAShelf(t *testing.T) {
+	h := newHouse(t, skills.New())
+	h.add("1/2/3/4/5/sixth", "x", "")
+	h.add("1/2/3/4/5/6/seventh", "x", "")
+	write(t, h.path("full/SKILL.md"), rig.Padded(skill("x", ""), 64<<10))
+	write(t, h.path("over/SKILL.md"), rig.Padded(skill("x", ""), 64<<10+1))
+	check(t, h.ask("hi"), "- sixth", "!- seventh", "- full", "!- over")
+	check(t, h.health(), "over is broken: SKILL.md is larger than 64 KiB")
+
+	h = newHouse(t, skills.New())
+	for i := range 254 {
+		rig.Check(t, os.MkdirAll(h.path(fmt.Sprint("a/", i)), 0o700))
+	}
+	h.add("a/last/tea", "x", "")
+	check(t, h.ask("hi"), "- tea")
+	rig.Equal(t, h.health(), "")
+	h.add("b/cake", "x", "")
+	check(t, h.ask("hi"), "- tea", "!- cake")
+	check(t, h.health(), "only the first 256 of its groups are searched")
+}
+
 func TestLostAccentsAreNamed(t *testing.T) {
 	h := newHouse(t, skills.New())
 	write(t, h.path("tea/SKILL.md"), "---\ndescription: th\xe9\n---\n")

@@ -40,16 +40,16 @@ type candidate struct {
 }
 
 // discover finds the skills in dir, whose own name is top. It follows no link. It does look in
-// hidden folders, where other agents keep theirs.
-func discover(dir, top string) (found []candidate, _ error) {
+// hidden folders, where other agents keep theirs, and in no more than most folders.
+func discover(dir, top string, most int) (found []candidate, _ error) {
 	files, searched := os.DirFS(dir), 0
 	err := fs.WalkDir(files, ".", func(folder string, e fs.DirEntry, err error) error {
 		if err != nil || !e.IsDir() {
 			return err
 		} else if unwanted(e) || e.Name() == "node_modules" || strings.Count(folder, "/") >= maxDepth {
 			return fs.SkipDir
-		} else if searched++; searched > maxSearched {
-			return fmt.Errorf("it has more than %d folders: name the skill's own with --path", maxSearched)
+		} else if searched++; searched > most {
+			return fmt.Errorf("it has more than %d folders: name the skill's own with --path", most)
 		}
 		c := candidate{folder: folder, dir: filepath.Join(dir, folder)}
 		doc, err := inspect(c.dir)

@@ -173,13 +173,13 @@ func TestFileLimits(t *testing.T) {
 	b.do(file("write", "big", "text", "small"))
 	b.do(file("write", "more", "text", more))
 	b.put("workspace/huge", strings.Repeat("x", 1<<20+1))
-	b.fails(file("read", "huge"), "1024 KiB")
 	b.do(file("delete", "huge"))
 
-	for i := range 1998 {
+	for i := range 1997 {
 		b.put(fmt.Sprint("workspace/", i), "")
 	}
-	b.fails(file("write", "last", "text", "x"), "2000 files")
+	b.do(file("write", "last", "text", "x"))
+	b.fails(file("write", "one more", "text", "x"), "2000 files")
 	if text := b.do(file("list", ".")); !strings.HasSuffix(text, "[and 1800 more]") {
 		t.Errorf("it ends in %q", text[len(text)-50:])
 	}

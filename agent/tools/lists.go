@@ -18,7 +18,7 @@ import (
 
 const (
 	maxLists = 50
-	maxItems = 200 // in one list
+	maxItems = 500 // in one list
 	maxItem  = 200 // bytes, of a list's name too
 )
 

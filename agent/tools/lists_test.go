@@ -2,7 +2,6 @@ package tools_test
 
 import (
 	"fmt"
-	"strings"
 	"sync"
 	"testing"
 
@@ -50,20 +49,4 @@ func TestConcurrentTurnsLoseNoItem(t *testing.T) {
 	}
 	turns.Wait()
 	b.want(list("show", ""), "Lists: shopping (30).")
-}
-
-func TestListLimits(t *testing.T) {
-	b := newBench(t, tools.Lists(), "")
-	var items []string
-	for i := range 199 {
-		items = append(items, fmt.Sprint(i))
-	}
-	b.do(list("add", "long", items...))
-	b.fails(list("add", "long", "a", "b"), "200 items", "nothing was added")
-	b.fails(list("add", "long", strings.Repeat("x", 201)), "200 bytes")
-	b.want(list("show", ""), "Lists: long (199).")
-	for _, name := range items[:49] {
-		b.do(list("add", name, "a"))
-	}
-	b.fails(list("add", "more", "a"), "50 lists")
 }

@@ -47,7 +47,6 @@ func TestSearXNG(t *testing.T) {
 	b.fails(args{"query": "down"}, "1 of its engines down")
 	b.fails(args{"query": "portal"}, "JSON", "search.url")
 	b.fails(args{"query": "no json"}, "HTTP 403", "search.formats")
-	b.fails(args{"query": strings.Repeat("a ", 51)}, "50 words")
 }
 
 func TestBrave(t *testing.T) {

@@ -24,3 +24,11 @@ func TestAccentsHoweverTheyAreSaved(t *testing.T) {
 	rig.Equal(t, read(g, "Café"), []string{"{a []}"})
 	rig.Equal(t, faults, []string{"x.txt:2: it is not UTF-8: save the file as UTF-8"})
 }
+
+func TestTheLimitOfSteps(t *testing.T) {
+	g, _ := load("intent a: {any} y")
+	readings := func(steps int) int { // the intent, its sentence and the slot take one each, and "y" one for each end of the slot
+		return len(g.Read(g.Words("x y"), func(string, int) []int { return append(make([]int, steps-4), 1) }))
+	}
+	rig.Equal(t, []int{readings(maxSteps), readings(maxSteps + 1)}, []int{1, 0})
+}
