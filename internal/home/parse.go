@@ -143,7 +143,7 @@ func (c *Capability) quantity(text string) (float64, bool) {
 
 // snap rounds to the device's step, but never down to "off".
 func (c *Capability) snap(n float64) float64 {
-	if c.Step <= 0 {
+	if c.Step < 1e-6 { // finer than what is kept, and perhaps so fine that the steps overflow
 		return n
 	}
 	steps := math.Round((n - c.Min) / c.Step)

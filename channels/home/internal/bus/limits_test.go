@@ -48,11 +48,57 @@ func TestLimits(t *testing.T) {
 	rig.Edge(t, 32, func(n int) error { return bus.CheckFilter("x" + strings.Repeat("/x", n-1)) }, "32 levels")
 }
 
+// thermometer is an entry of Zigbee2MQTT's list.
+func thermometer(number int) string {
+	return fmt.Sprintf(`{"ieee_address":"0x%d","friendly_name":"d%[1]d","definition":{"exposes":`+
+		`[{"type":"numeric","name":"temperature","property":"temperature","access":1}]}}`, number)
+}
+
+func TestLimitsOfAZigbeeList(t *testing.T) {
+	take := func(list string, devices int, why ...string) {
+		t.Helper()
+		b := house()
+		b.Receive(publish("zigbee2mqtt/bridge/devices", list))
+		rig.Equal(t, len(b.House.Find(home.Query{})), devices)
+		if why == nil {
+			rig.Check(t, problem(b))
+		} else {
+			rig.WantError(t, problem(b), why...)
+		}
+	}
+	second := func(size int) string { // with its comma
+		return "[" + thermometer(1) + rig.Padded(",", size-len(thermometer(2))) + thermometer(2) + "]"
+	}
+	take(second(1<<20), 2)
+	take(second(1<<20+1), 1, "its first 1 devices", "over 1048576 bytes")
+	take(second(2<<20), 1, "its first 1 devices", "over 1048576 bytes")
+
+	list := rig.Padded("["+thermometer(1)+"]", bus.MostStream+1)
+	take(list[:bus.MostStream], 1)
+	take(list, 0, "the limit is 33554432")
+}
+
+func TestTheLimitOfZigbeeBridges(t *testing.T) {
+	b := house() // which follows the usual one
+	for i := range 16 {
+		b.Receive(publish(fmt.Sprint(i, "/bridge/state"), "online"))
+		b.Receive(publish(fmt.Sprint(i, "/bridge/devices"), "["+thermometer(i)+"]"))
+	}
+	rig.Equal(t, len(b.House.Find(home.Query{})), 15)
+}
+
+func TestTheLimitOfTasmotaReadings(t *testing.T) {
+	b := house()
+	b.Receive(publish("tasmota/discovery/A1B2C3D4E5F6/config", `{"mac":"A1B2C3D4E5F6","t":"a","ft":"%prefix%/%topic%/","tp":["cmnd","stat","tele"]}`))
+	b.Receive(publish("tele/a/SENSOR", `{"ENERGY":{"Power":[1`+strings.Repeat(",1", 256)+`]}}`))
+	readings := b.House.Find(home.Query{})[0].Capabilities
+	rig.Equal(t, []any{len(readings), readings[len(readings)-1].Name}, []any{256, "power_256"})
+}
+
 func TestAZigbeeListOfTenLargeHouses(t *testing.T) {
 	var entries []string
 	for i := range 2000 {
-		entries = append(entries, fmt.Sprintf(`{"ieee_address":"0x%d","friendly_name":"d%[1]d","definition":{"exposes":`+
-			`[{"type":"numeric","name":"temperature","property":"temperature","access":1}]}}`, i))
+		entries = append(entries, thermometer(i))
 	}
 	b := house()
 	b.Receive(publish("zigbee2mqtt/bridge/devices", "["+strings.Join(entries, ",")+"]"))

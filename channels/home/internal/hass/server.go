@@ -54,6 +54,8 @@ func (s *Server) Explain(err error) string {
 		why = fmt.Sprintf("it cannot be reached (%v): check that it is running and that home.assistant.url is right", op.Err)
 	} else if errors.Is(err, websocket.ErrBadHandshake) {
 		why = "it has no WebSocket API at that address: check home.assistant.url"
+	} else if errors.Is(err, websocket.ErrReadLimit) {
+		why = fmt.Sprintf("it sent a message of more than %d MiB, which is the limit: delete entities that are not in use", mostMessage>>20)
 	}
 	return fmt.Sprintf("Home Assistant at %s: %s", s.URL.Host, strings.ReplaceAll(why, s.Token, "…"))
 }

@@ -12,7 +12,7 @@ import (
 
 const (
 	mostSource = 8 << 10 // bytes
-	mostDepth  = 40      // of nesting
+	mostDepth  = 100     // of nesting, where each elif is inside the one before
 	mostWork   = 4 << 20 // steps and bytes, in one run
 )
 
@@ -45,7 +45,7 @@ func catch(err *error) {
 
 func (r *run) spend(work int) {
 	if r.work += work + 1; r.work > mostWork {
-		fail("it takes too long")
+		fail("it takes too long: over %d steps and bytes", mostWork)
 	}
 }
 
@@ -73,7 +73,6 @@ func (t *Template) Render(vars map[string]any) (text string, err error) {
 
 // block reads up to the end, or up to a tag that closes it, whose word it returns.
 func (p *parser) block() (body expr, end string) {
-	defer p.nest()()
 	var parts []expr
 	for p.rest != "" && end == "" {
 		text, opener := p.text()

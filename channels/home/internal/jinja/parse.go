@@ -18,7 +18,7 @@ type parser struct {
 }
 
 func (p *parser) nest() (leave func()) {
-	if p.depth++; p.depth > mostDepth {
+	if p.depth++; p.depth > 1+mostDepth { // a tag's own expression takes one
 		fail("it is nested over %d deep", mostDepth)
 	}
 	return func() { p.depth-- }

@@ -22,8 +22,9 @@ func Float(v any) (float64, bool) {
 	case int64:
 		return float64(v), true
 	case string:
-		n, err := strconv.ParseFloat(strings.TrimSpace(v), 64)
-		return n, err == nil && !math.IsNaN(n) && !math.IsInf(n, 0)
+		if n, err := strconv.ParseFloat(strings.TrimSpace(v), 64); err == nil && !math.IsNaN(n) && !math.IsInf(n, 0) {
+			return n, true
+		}
 	}
 	return 0, false
 }

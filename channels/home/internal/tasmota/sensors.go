@@ -12,7 +12,7 @@ import (
 	"example.com/peep/internal/order"
 )
 
-const mostReadings = 128
+const mostReadings = 256
 
 // readings gives "name unit" for a field that people ask about. The others are diagnostic.
 const readings = ",temperature=temperature °,humidity=humidity %,pressure=pressure ,dewpoint=dew_point °,illuminance=illuminance lx," +

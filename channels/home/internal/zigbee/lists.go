@@ -16,6 +16,8 @@ import (
 
 const mostEntry = 1 << 20 // bytes of one device in the list; the largest known model has 70 KB
 
+var errLongEntry = fmt.Errorf("an entry has over %d bytes", mostEntry)
+
 type scene struct {
 	ID   int
 	Name string
@@ -111,7 +113,10 @@ func (z *bridge) onDevices(m bus.Message) {
 		for err == nil && in.More() && len(r.new) < home.MostDevices {
 			var e entry
 			budget.N = mostEntry
-			if err = in.Decode(&e); errors.As(err, new(*json.UnmarshalTypeError)) { // the rest of it was read
+			from := in.InputOffset()
+			if err = in.Decode(&e); in.InputOffset()-from > mostEntry { // with what had been read ahead
+				err = errLongEntry
+			} else if errors.As(err, new(*json.UnmarshalTypeError)) { // the rest of it was read
 				r.complain(cmp.Or(e.Name, e.Address), fmt.Sprintf("its entry is malformed (%v)", err))
 				err = nil
 			}
@@ -124,7 +129,7 @@ func (z *bridge) onDevices(m bus.Message) {
 		}
 	}
 	if err != nil && budget.N == 0 {
-		err = fmt.Errorf("an entry has over %d bytes", mostEntry)
+		err = errLongEntry
 	}
 	if err != nil {
 		r.complain("", fmt.Sprintf("the list was read only as far as its first %d devices: %v", len(r.new), err))
