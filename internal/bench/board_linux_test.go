@@ -49,7 +49,7 @@ func onBoards(b *testing.B, t *table) {
 
 const rowSpoken = `request for a spoken "hello", bytes`
 
-// board returns once it has answered a spoken "hello".
+// board returns once it has answered a spoken "hello", and has done what it does only on its first day.
 func board(b *testing.B, entries int, flags ...string) *process {
 	a, devices := newAgent(b, newServer(b), peep), b.TempDir()
 	stt := speechtest.Recogniser(b, speechtest.Wyoming, speechtest.Reply{Text: "hello"})
@@ -68,7 +68,13 @@ func board(b *testing.B, entries int, flags ...string) *process {
 	case <-time.After(time.Minute):
 		b.Fatalf("no spoken answer:\n%s", p.log)
 	}
-	return p
+	for { // it then fetches its fixed phrases, a second apart, and writes each once
+		select {
+		case <-tts.Asked:
+		case <-time.After(settle):
+			return p
+		}
+	}
 }
 
 // overTLS adds the server's certificate to the system's, which peep then loads as it would for a cloud.

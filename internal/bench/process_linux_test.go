@@ -98,6 +98,7 @@ func watch(b *testing.B, processes ...*process) []rest {
 		for path, now := range files(b, p.home) {
 			if now != before[i][path] {
 				rests[i].written++
+				b.Logf("%s wrote %s while idle", p.name, path)
 			}
 		}
 	}
