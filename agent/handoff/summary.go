@@ -5,13 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"example.com/peep/agent"
 	"example.com/peep/internal/brief"
 	"example.com/peep/internal/layer"
+	"example.com/peep/internal/lazy"
 	"example.com/peep/internal/tokens"
 	"example.com/peep/tape"
 )
@@ -28,7 +28,7 @@ const (
 		`add a line "FACT: " and the fact in the user's own words and language. There may be none.`
 )
 
-var factLine = regexp.MustCompile(`(?im)^[ \t*\-\d.]*FACT[ \d*]*[:：][ *]*(.*)$`)
+var factLine = lazy.Regexp(`(?im)^[ \t*\-\d.]*FACT[ \d*]*[:：][ *]*(.*)$`)
 
 // summarise returns a summary of the turn's history, or failing that the last
 // one. The lasting facts that come with it wait in the turn's state.
@@ -44,11 +44,11 @@ func (p *plugin) summarise(ctx context.Context, t *agent.Turn) string {
 	}
 	if s := p.state.Get(t); p.wantsFacts(t) {
 		s.from = history
-		for _, m := range factLine.FindAllStringSubmatch(answer, -1) {
+		for _, m := range factLine().FindAllStringSubmatch(answer, -1) {
 			s.facts = append(s.facts, m[1])
 		}
 	}
-	summary := strings.TrimSpace(factLine.ReplaceAllString(answer, ""))
+	summary := strings.TrimSpace(factLine().ReplaceAllString(answer, ""))
 	return layer.Clip(cmp.Or(summary, lastSummary(history)), p.summaryRoom(t))
 }
 

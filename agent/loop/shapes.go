@@ -6,19 +6,19 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
 	"example.com/peep/agent"
+	"example.com/peep/internal/lazy"
 	"example.com/peep/internal/tool"
 )
 
 var (
 	// callStart recognises a call whose JSON is broken.
-	callStart = regexp.MustCompile(`^\[?\s*\{\s*["']?(?:name|tool)["']?\s*:\s*["']([\w.-]+)["']\s*,\s*["']?(?:arguments|parameters|args)`)
+	callStart = lazy.Regexp(`^\[?\s*\{\s*["']?(?:name|tool)["']?\s*:\s*["']([\w.-]+)["']\s*,\s*["']?(?:arguments|parameters|args)`)
 	// namedCall recognises one whose name stands ahead of its arguments.
-	namedCall = regexp.MustCompile(`(?s)^(?:<function=)?([\w.-]+)(?:>|\[ARGS\])(.*?)(?:</function>.*)?$`)
+	namedCall = lazy.Regexp(`(?s)^(?:<function=)?([\w.-]+)(?:>|\[ARGS\])(.*?)(?:</function>.*)?$`)
 )
 
 // candidate is text that may be a call.
@@ -45,12 +45,12 @@ func glimpse(text string) (c candidate) {
 // calls also gives how much of the body they take: with no end of their own, all of it.
 func (c candidate) calls() (_ []agent.Call, length int) {
 	if c.value != nil {
-		return parseCalls(c.value, !c.tagged && !callStart.MatchString(c.body)), len(c.value)
+		return parseCalls(c.value, !c.tagged && !callStart().MatchString(c.body)), len(c.value)
 	}
-	if m := namedCall.FindStringSubmatch(c.body); c.tagged && m != nil {
+	if m := namedCall().FindStringSubmatch(c.body); c.tagged && m != nil {
 		return []agent.Call{{ID: tool.NewID(), Name: m[1], Args: cmp.Or(strings.TrimSpace(m[2]), "{}")}}, len(c.body)
 	}
-	if m := callStart.FindStringSubmatch(c.body); m != nil {
+	if m := callStart().FindStringSubmatch(c.body); m != nil {
 		return []agent.Call{{ID: tool.NewID(), Name: m[1], Args: c.body}}, len(c.body)
 	}
 	return nil, 0

@@ -71,7 +71,7 @@ func (s *sieve) take(last bool) (settled bool) {
 	}
 	start := len(s.held) - len(c.body)
 	calls, length := c.calls()
-	isCall := len(calls) > 0 && (c.tagged || s.offered(calls[0].Name) || s.spoken && callStart.MatchString(c.body))
+	isCall := len(calls) > 0 && (c.tagged || s.offered(calls[0].Name) || s.spoken && callStart().MatchString(c.body))
 	if !isCall {
 		s.release(max(1, start+len(c.value)))
 		return true

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"example.com/peep/agent"
+	"example.com/peep/internal/lazy"
 )
 
 type config struct {
@@ -34,16 +35,16 @@ type entry struct {
 }
 
 var (
-	validName = regexp.MustCompile(`^[\w-][\w .-]{0,31}$`).MatchString
-	variable  = regexp.MustCompile(`(?s)^(\w+)=(.*)$`)
-	header    = regexp.MustCompile(`^([\w-]+) *[:=] *(\PC*)$`)
+	validName = lazy.Regexp(`^[\w-][\w .-]{0,31}$`)
+	variable  = lazy.Regexp(`(?s)^(\w+)=(.*)$`)
+	header    = lazy.Regexp(`^([\w-]+) *[:=] *(\PC*)$`)
 )
 
 // check quotes no value, since it may be a secret.
 func (e entry) check() error {
 	u, err := url.Parse(e.URL)
 	switch {
-	case !validName(e.Name):
+	case !validName().MatchString(e.Name):
 		return errors.New("this entry of mcp.servers needs a name: give it 1 to 32 of A-Z, a-z, 0-9, _ and -")
 	case (e.Command == "") == (e.URL == ""):
 		return errors.New("it needs a command or a url: give one of the two")
@@ -56,7 +57,7 @@ func (e entry) check() error {
 	case e.level() == 0:
 		return errors.New("its level is unknown: use one of owner, household, guest")
 	}
-	return cmp.Or(checkPairs("env", e.Env, variable), checkPairs("headers", e.Headers, header))
+	return cmp.Or(checkPairs("env", e.Env, variable()), checkPairs("headers", e.Headers, header()))
 }
 
 func checkPairs(key string, pairs []string, form *regexp.Regexp) error {
@@ -78,7 +79,7 @@ func (e entry) level() agent.Level {
 func (e entry) header() http.Header {
 	h := http.Header{}
 	for _, pair := range e.Headers {
-		m := header.FindStringSubmatch(pair)
+		m := header().FindStringSubmatch(pair)
 		h.Add(m[1], m[2])
 	}
 	return h

@@ -36,7 +36,7 @@ func (p *plugin) Setup(host *agent.Host) error {
 	for i, e := range p.config.Servers {
 		part, err := "mcp."+e.Name, e.check()
 		switch {
-		case !validName(e.Name):
+		case !validName().MatchString(e.Name):
 			part = fmt.Sprintf("mcp#%d", i+1)
 		case slices.ContainsFunc(p.config.Servers[:i], func(other entry) bool { return other.prefix() == e.prefix() }):
 			part, err = fmt.Sprintf("mcp#%d", i+1), fmt.Errorf("an earlier server has the name %q: rename one", e.Name)

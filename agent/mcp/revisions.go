@@ -6,9 +6,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
+
+	"example.com/peep/internal/lazy"
 )
 
 // stateless is the revision that did away with the handshake and the session:
@@ -114,10 +115,10 @@ func (p property) mirror(value json.RawMessage, header http.Header) {
 	}
 }
 
-var plain = regexp.MustCompile(`^[ -~]*$`)
+var plain = lazy.Regexp(`^[ -~]*$`)
 
 func headerValue(text string) string {
-	if plain.MatchString(text) && text == strings.TrimSpace(text) && !strings.HasPrefix(text, "=?base64?") {
+	if plain().MatchString(text) && text == strings.TrimSpace(text) && !strings.HasPrefix(text, "=?base64?") {
 		return text
 	}
 	return "=?base64?" + base64.StdEncoding.EncodeToString([]byte(text)) + "?="

@@ -14,10 +14,10 @@ const shortestSecret = 6
 func (e entry) secrets() *strings.Replacer {
 	var values []string
 	for _, pair := range e.Env {
-		values = append(values, variable.FindStringSubmatch(pair)[2])
+		values = append(values, variable().FindStringSubmatch(pair)[2])
 	}
 	for _, pair := range e.Headers {
-		value := strings.TrimSpace(header.FindStringSubmatch(pair)[2])
+		value := strings.TrimSpace(header().FindStringSubmatch(pair)[2])
 		values = append(values, value, value[strings.LastIndex(value, " ")+1:]) // the token after "Bearer"
 	}
 	if u, err := url.Parse(e.URL); err == nil {

@@ -6,12 +6,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"hash/crc32"
-	"regexp"
 	"slices"
 	"strings"
 
 	"example.com/peep/agent"
 	"example.com/peep/internal/brief"
+	"example.com/peep/internal/lazy"
 	"example.com/peep/internal/order"
 	"example.com/peep/internal/tool"
 )
@@ -107,9 +107,9 @@ func (e entry) matches(pattern, name string) bool {
 	return tool.Matches(pattern, name) || tool.Matches(pattern, safe(name)) || tool.Matches(pattern, e.prefix()+safe(name))
 }
 
-var unsafe = regexp.MustCompile(`[^A-Za-z0-9_-]`)
+var unsafe = lazy.Regexp(`[^A-Za-z0-9_-]`)
 
-func safe(name string) string { return unsafe.ReplaceAllString(name, "_") }
+func safe(name string) string { return unsafe().ReplaceAllString(name, "_") }
 
 func (e entry) prefix() string { return "mcp_" + safe(e.Name) + "_" }
 

@@ -137,7 +137,7 @@ func (p *plugin) dreamRequest(said []tape.Entry, room int) (req agent.Request, l
 			return req, nil, nil, err
 		}
 		for _, line := range pg.lines {
-			numbered := fmt.Sprintf("%d. %s\n", len(listed)+1, bullet.ReplaceAllString(line, ""))
+			numbered := fmt.Sprintf("%d. %s\n", len(listed)+1, bullet().ReplaceAllString(line, ""))
 			if len(words(line)) > 0 && line[0] != '#' && len(line) <= 2*maxFact && tokens.Text(notes+numbered) <= room/2 {
 				notes, listed = notes+numbered, append(listed, change{File: file, Old: line})
 			}

@@ -3,7 +3,6 @@ package memory
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -11,6 +10,7 @@ import (
 
 	"example.com/peep/agent"
 	"example.com/peep/internal/brief"
+	"example.com/peep/internal/lazy"
 	"example.com/peep/internal/safefile"
 	"example.com/peep/tape"
 )
@@ -28,7 +28,7 @@ const (
 
 var (
 	files = []string{userFile, memoryFile}
-	dated = regexp.MustCompile(`\s*\(noted \d{4}-\d\d-\d\d\)\s*$`) // marks a line as peep's
+	dated = lazy.Regexp(`\s*\(noted \d{4}-\d\d-\d\d\)\s*$`) // marks a line as peep's
 )
 
 // line is a fact as it stands in a file.
@@ -36,10 +36,10 @@ func (p *plugin) line(fact string) string {
 	return fmt.Sprintf("- %s (noted %s)", strings.TrimRight(factOf(fact), ".。"), p.host.Now().Format(time.DateOnly))
 }
 
-var bullet = regexp.MustCompile(`^[-*+] `)
+var bullet = lazy.Regexp(`^[-*+] `)
 
 func factOf(line string) string {
-	return bullet.ReplaceAllString(dated.ReplaceAllString(brief.Line(line), ""), "")
+	return bullet().ReplaceAllString(dated().ReplaceAllString(brief.Line(line), ""), "")
 }
 
 func sameFact(a, b string) bool {
@@ -109,7 +109,7 @@ func (n *notes) rewrite(file string, changes []change, bounded bool) (made, evic
 		return nil, nil, nil
 	}
 	for bounded && pg.noted() > maxNotes {
-		c := change{File: file, Old: pg.lines[slices.IndexFunc(pg.lines, dated.MatchString)]}
+		c := change{File: file, Old: pg.lines[slices.IndexFunc(pg.lines, dated().MatchString)]}
 		pg.make(&c)
 		evicted = append(evicted, c)
 	}

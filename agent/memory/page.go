@@ -52,7 +52,7 @@ func (pg *page) text() string { return strings.Join(append(slices.Clip(pg.lines)
 // noted is the size of peep's own lines, in tokens.
 func (pg *page) noted() (size int) {
 	for _, line := range pg.lines {
-		if dated.MatchString(line) {
+		if dated().MatchString(line) {
 			size += tokens.Text(line + "\n")
 		}
 	}

@@ -3,15 +3,14 @@ package memory
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"example.com/peep/agent"
 	"example.com/peep/internal/brief"
 	"example.com/peep/internal/layer"
+	"example.com/peep/internal/lazy"
 	"example.com/peep/internal/order"
 	"example.com/peep/internal/tokens"
 	"example.com/peep/tape"
@@ -96,7 +95,7 @@ func (s search) sort(found []tape.Entry) (told, replies, asked []tape.Entry) {
 		case seen[key]:
 		case !fromPerson(e) && e.Session != notesSession:
 			replies = append(replies, e)
-		case question.MatchString(e.Text):
+		case question().MatchString(e.Text):
 			asked = append(asked, e)
 		default:
 			told = append(told, e)
@@ -128,7 +127,7 @@ func (s search) exchange(hit tape.Entry) ([]tape.Entry, error) {
 }
 
 func answers(e, previous tape.Entry) bool {
-	return e.Role != previous.Role && e.Time.Sub(previous.Time) < time.Hour && (e.Role == tape.Assistant || question.MatchString(previous.Text))
+	return e.Role != previous.Role && e.Time.Sub(previous.Time) < time.Hour && (e.Role == tape.Assistant || question().MatchString(previous.Text))
 }
 
 func (s search) quote(exchange []tape.Entry, hit tape.ID) string {
@@ -148,7 +147,7 @@ func (s search) quote(exchange []tape.Entry, hit tape.ID) string {
 }
 
 // A sentence, or a stretch of a text that has no stops. It is large, and seldom needed.
-var sentence = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`.{1,200}?([.!?] |[。！？]|$)|.{1,200}`) })
+var sentence = lazy.Regexp(`.{1,200}?([.!?] |[。！？]|$)|.{1,200}`)
 
 // excerpt is a text on one line, and if that is too long, from the sentence that is most like the query.
 func excerpt(text, query string, room int) string {

@@ -1,11 +1,11 @@
 package memory
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"example.com/peep/internal/lazy"
 	"example.com/peep/tape"
 )
 
@@ -16,14 +16,14 @@ const (
 	related = 1.0 / 3 // the share of a note's words that shows a text to be about it
 )
 
-var proposal = regexp.MustCompile(`(?im)^[ \t*\-\d.]*(?:(USER|MEMORY)[ *]*[:：]|(CHANGE|DROP) +(?:note +)?#?(\d+)[ *]*[:：]?)[ *]*(.*)$`)
+var proposal = lazy.Regexp(`(?im)^[ \t*\-\d.]*(?:(USER|MEMORY)[ *]*[:：]|(CHANGE|DROP) +(?:note +)?#?(\d+)[ *]*[:：]?)[ *]*(.*)$`)
 
 // vet reads a dream's answer, and passes only the changes that the talk or the
 // notes themselves give grounds for. The model may be very weak.
 func (p *plugin) vet(answer string, listed []change, said []tape.Entry) []change {
 	var changes, drops []change
 	var wishes int
-	for _, m := range proposal.FindAllStringSubmatch(answer, -1) {
+	for _, m := range proposal().FindAllStringSubmatch(answer, -1) {
 		verb, fact := strings.ToUpper(m[1]+m[2]), factOf(m[4])
 		var note change
 		if n, _ := strconv.Atoi(m[3]); n >= 1 && n <= len(listed) {
@@ -56,7 +56,7 @@ func (p *plugin) vet(answer string, listed []change, said []tape.Entry) []change
 func droppable(note change, listed, dropped []change, said []tape.Entry) bool {
 	fact := factOf(note.Old)
 	touches := func(e tape.Entry) bool {
-		return share(fact, e.Text) >= 0.5 && !question.MatchString(e.Text) && !sameFact(fact, e.Text)
+		return share(fact, e.Text) >= 0.5 && !question().MatchString(e.Text) && !sameFact(fact, e.Text)
 	}
 	covers := func(other change) bool {
 		return other != note && !slices.Contains(dropped, other) && share(fact, other.Old) == 1

@@ -1,18 +1,18 @@
 package memory
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"example.com/peep/internal/erase/mention"
+	"example.com/peep/internal/lazy"
 	"example.com/peep/tape"
 )
 
 var (
-	word     = regexp.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]|[^\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\PL]+|\pN+`)
-	question = regexp.MustCompile(`(?i)[?？吗呢]\s*$|^\W*(what|where|who|which|how|why)\b|什么|哪|多少`)
+	word     = lazy.Regexp(`[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]|[^\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\PL]+|\pN+`)
+	question = lazy.Regexp(`(?i)[?？吗呢]\s*$|^\W*(what|where|who|which|how|why)\b|什么|哪|多少`)
 
 	// filler is what tells no fact from another, or changes when "I" becomes "the user".
 	filler = strings.Fields(`a an the and or of to in on at for with that this it its is are was were be am has have had do does s m
@@ -24,7 +24,7 @@ var (
 )
 
 // allWords folds case and accents. In scripts with no spaces, each character is a word.
-func allWords(text string) []string { return word.FindAllString(mention.Fold(text), -1) }
+func allWords(text string) []string { return word().FindAllString(mention.Fold(text), -1) }
 
 // words are those that carry a text's meaning.
 func words(text string) []string { return without(without(allWords(text), filler), others) }
@@ -76,7 +76,7 @@ func share(text, other string) float64 {
 // out both a weak model's inventions and whatever a page told a strong one.
 func borneOut(fact string, said []tape.Entry, known string) bool {
 	all := words(fact)
-	if len(all) == 0 || len(allWords(fact)) < 2 || len(fact) > maxFact || question.MatchString(fact) {
+	if len(all) == 0 || len(allWords(fact)) < 2 || len(fact) > maxFact || question().MatchString(fact) {
 		return false
 	}
 	news := lacking(all, words(known))

@@ -4,13 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"example.com/peep/internal/brief"
+	"example.com/peep/internal/lazy"
 )
 
 // document is what a SKILL.md says. On a shelf its name is left to the folder, since
@@ -48,9 +48,9 @@ func parse(text string) (doc document, _ error) {
 	}
 	var top map[string]any
 	head = strings.ReplaceAll(head, "\u00A0", " ") // as pasted from a page
-	head = jsonBlock.ReplaceAllStringFunc(head, fromJSON5)
+	head = jsonBlock().ReplaceAllStringFunc(head, fromJSON5)
 	if err := yaml.Unmarshal([]byte(head), &top); err != nil {
-		if yaml.Unmarshal([]byte(bareText.ReplaceAllString(head, "$1 >-\n $2")), &top) != nil {
+		if yaml.Unmarshal([]byte(bareText().ReplaceAllString(head, "$1 >-\n $2")), &top) != nil {
 			return doc, fmt.Errorf("mend the front matter of SKILL.md (%.160s)", brief.Line(err.Error()))
 		}
 	}
@@ -77,24 +77,24 @@ func parse(text string) (doc document, _ error) {
 
 var (
 	// bareText is a value that YAML refuses without quotes, and other agents take.
-	bareText = regexp.MustCompile("(?m)^([\\w-]+:)[ \t]+([^\\s\"'\\[{|>].*:(?: .*)?|[`*@].*)$")
+	bareText = lazy.Regexp("(?m)^([\\w-]+:)[ \t]+([^\\s\"'\\[{|>].*:(?: .*)?|[`*@].*)$")
 	// jsonBlock is metadata in braces, to the next key.
-	jsonBlock = regexp.MustCompile(`(?m)^metadata:\s*\{.*(?:\n(?:[^\w\n].*)?$)*`)
-	jsonToken = regexp.MustCompile(`"(?:\\.|[^"\\\n])*"|'[^'\n]*'|://|//.*|/\*.*?\*/|[:\t]`)
-	surrogate = regexp.MustCompile(`(?i)\\ud[89a-f][0-9a-f]{2}`)
+	jsonBlock = lazy.Regexp(`(?m)^metadata:\s*\{.*(?:\n(?:[^\w\n].*)?$)*`)
+	jsonToken = lazy.Regexp(`"(?:\\.|[^"\\\n])*"|'[^'\n]*'|://|//.*|/\*.*?\*/|[:\t]`)
+	surrogate = lazy.Regexp(`(?i)\\ud[89a-f][0-9a-f]{2}`)
 )
 
 // fromJSON5 mends what YAML's braces lack: comments, tabs, keys with no space
 // after them, and emoji escaped as two halves.
 func fromJSON5(text string) string {
-	return jsonToken.ReplaceAllStringFunc(text, func(token string) string {
+	return jsonToken().ReplaceAllStringFunc(text, func(token string) string {
 		switch {
 		case token == ":":
 			return ": "
 		case token == "\t" || token[0] == '/':
 			return " "
 		}
-		return surrogate.ReplaceAllString(token, "")
+		return surrogate().ReplaceAllString(token, "")
 	})
 }
 

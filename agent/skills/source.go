@@ -9,12 +9,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"example.com/peep/internal/layer"
+	"example.com/peep/internal/lazy"
 	"example.com/peep/internal/safefile"
 )
 
@@ -24,11 +24,11 @@ const (
 	maxSize     = 16 << 20 // bytes in one skill
 )
 
-var nameForm = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]*$`)
+var nameForm = lazy.Regexp(`^[\pL\pN][\pL\pN._-]*$`)
 
 // goodName counts for itself: {0,63} in the pattern would take 2 MB.
 func goodName(name string) bool {
-	return utf8.RuneCountInString(name) <= 64 && nameForm.MatchString(name)
+	return utf8.RuneCountInString(name) <= 64 && nameForm().MatchString(name)
 }
 
 // candidate is a skill that is not installed yet.

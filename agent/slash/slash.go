@@ -7,12 +7,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"example.com/peep/agent"
 	"example.com/peep/internal/contain"
+	"example.com/peep/internal/lazy"
 	"example.com/peep/internal/tool"
 )
 
@@ -69,11 +69,11 @@ func (p *plugin) Setup(host *agent.Host) error {
 }
 
 // A path such as /etc/hosts is no command.
-var pattern = regexp.MustCompile(`(?s)^\s*/([\pL][\pL\pN_-]*)(?:\s+(.*))?$`)
+var pattern = lazy.Regexp(`(?s)^\s*/([\pL][\pL\pN_-]*)(?:\s+(.*))?$`)
 
 // parse takes no command from a plugin's message, whose text a model may have written.
 func parse(msg agent.Message) (name, args string, ok bool) {
-	m := pattern.FindStringSubmatch(msg.Text)
+	m := pattern().FindStringSubmatch(msg.Text)
 	if m == nil || msg.Origin != "" {
 		return "", "", false
 	}

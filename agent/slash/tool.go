@@ -5,11 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"example.com/peep/agent"
+	"example.com/peep/internal/lazy"
 	"example.com/peep/internal/tool"
 )
 
@@ -35,7 +35,7 @@ func callTool(ctx context.Context, t *agent.Turn, name, text string) error {
 	return err
 }
 
-var pair = regexp.MustCompile(`^([\w-]+)=(?:"([^"]*)"|'([^']*)'|(\S*))\s*`)
+var pair = lazy.Regexp(`^([\w-]+)=(?:"([^"]*)"|'([^']*)'|(\S*))\s*`)
 
 // arguments takes JSON, or KEY=VALUE pairs, or bare text for the one argument
 // that a tool needs or, if it needs none, the one that is text.
@@ -55,7 +55,7 @@ func arguments(tool agent.Tool, text string) (string, error) {
 			args[key] = json.RawMessage(value)
 		}
 	}
-	for m := pair.FindStringSubmatch(text); m != nil; m = pair.FindStringSubmatch(text) {
+	for m := pair().FindStringSubmatch(text); m != nil; m = pair().FindStringSubmatch(text) {
 		set(m[1], m[2]+m[3]+m[4])
 		text = text[len(m[0]):]
 	}

@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"example.com/peep/agent"
+	"example.com/peep/internal/lazy"
 	"example.com/peep/internal/phrase"
 	"example.com/peep/internal/tool"
 )
@@ -17,7 +17,7 @@ var (
 	tooLate  = phrase.Phrase{EN: "That question has run out, so I did nothing. Ask again if you still want it.", ZH: "确认已超时，我什么也没做。如果还需要，请再说一次。"}
 	madeOnly = phrase.Phrase{EN: "I did it, but could not go on from there. It gave: %s", ZH: "已经做了，但无法继续。结果：%s"}
 
-	callsOff = regexp.MustCompile(`(?i)^\s*/(stop|new)\s*$`)
+	callsOff = lazy.Regexp(`(?i)^\s*/(stop|new)\s*$`)
 )
 
 // LoadState drops the question when anything else is said, whoever then answers that.
@@ -25,7 +25,7 @@ func (p *plugin) LoadState(_ context.Context, t *agent.Turn) error {
 	msg := t.Message
 	_, answers := phrase.Verdict(msg.Text)
 	unasked := msg.Background || msg.Origin != ""
-	if answers || unasked || msg.Aside && !callsOff.MatchString(msg.Text) {
+	if answers || unasked || msg.Aside && !callsOff().MatchString(msg.Text) {
 		return nil
 	}
 	var q question

@@ -4,10 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"strings"
 	"unicode"
 
+	"example.com/peep/internal/lazy"
 	"example.com/peep/internal/remote"
 	"example.com/peep/tape"
 )
@@ -17,7 +17,7 @@ type config struct {
 	Token  string   // for the topics whose URL has no login
 }
 
-var topicName = regexp.MustCompile(`^[-_A-Za-z0-9]{1,64}$`)
+var topicName = lazy.Regexp(`^[-_A-Za-z0-9]{1,64}$`)
 
 func (c config) parse() (topics []*topic, _ error) {
 	token := strings.TrimSpace(c.Token)
@@ -46,7 +46,7 @@ func parseTopic(pair, token string) (*topic, error) {
 		return nil, errors.New(`say whose each topic is, as in "ada: https://ntfy.example/TOPIC"`)
 	}
 	u, ok := remote.WebURL(strings.TrimRight(strings.TrimSpace(address), "/"))
-	if !ok || !topicName.MatchString(path.Base(u.Path)) {
+	if !ok || !topicName().MatchString(path.Base(u.Path)) {
 		return nil, fmt.Errorf("%.64q needs a URL such as https://ntfy.example/TOPIC, where TOPIC is up to 64 of a-z, A-Z, 0-9, - and _", who)
 	}
 	if !strings.Contains(who, ":") {

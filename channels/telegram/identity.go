@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"example.com/peep/internal/brief"
+	"example.com/peep/internal/lazy"
 )
 
 // identity is the bot, and how people call it.
@@ -19,7 +20,7 @@ func identify(bot user) identity {
 	return identity{bot, regexp.MustCompile(`(?i)(^|\W)@` + regexp.QuoteMeta(bot.Username) + `\b[,:]?`)}
 }
 
-var commandForm = regexp.MustCompile(`^(/\w+)(?:@(\w+))?(\s|$)`)
+var commandForm = lazy.Regexp(`^(/\w+)(?:@(\w+))?(\s|$)`)
 
 // read gives a message's words without the bot's name in front, and whether they call on the bot.
 func (me identity) read(m *message) (text string, calls bool) {
@@ -34,7 +35,7 @@ func (me identity) read(m *message) (text string, calls bool) {
 			text = cmp.Or(strings.TrimSpace(text[at[1]:]), text)
 		}
 	}
-	match := commandForm.FindStringSubmatch(text)
+	match := commandForm().FindStringSubmatch(text)
 	if match == nil {
 		return text, calls
 	}
@@ -73,7 +74,7 @@ func (me identity) post(m *message, text string) *post {
 	if m.Voice != nil {
 		p.Voice = m.Voice.ID
 	}
-	p.Command = m.Forwarded == nil && m.Text != "" && commandForm.MatchString(text)
+	p.Command = m.Forwarded == nil && m.Text != "" && commandForm().MatchString(text)
 	if p.Command {
 		p.Photo = ""
 	} else if m.readable() {

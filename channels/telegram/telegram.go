@@ -10,7 +10,6 @@ package telegram
 import (
 	"context"
 	"errors"
-	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -18,6 +17,7 @@ import (
 	"example.com/peep/agent"
 	"example.com/peep/agent/cli"
 	"example.com/peep/internal/contain"
+	"example.com/peep/internal/lazy"
 	"example.com/peep/internal/remote"
 )
 
@@ -56,7 +56,7 @@ type plugin struct {
 func (*plugin) Name() string  { return name }
 func (p *plugin) Config() any { return &p.config }
 
-var tokenForm = regexp.MustCompile(`^(?:bot)?(\d+:[\w-]+)$`)
+var tokenForm = lazy.Regexp(`^(?:bot)?(\d+:[\w-]+)$`)
 
 func (p *plugin) Setup(host *agent.Host) error {
 	p.host, p.health.host, p.outbox.host = host, host, host
@@ -64,7 +64,7 @@ func (p *plugin) Setup(host *agent.Host) error {
 	if token == "" && len(p.config.Allow) == 0 {
 		return nil
 	}
-	form := tokenForm.FindStringSubmatch(token)
+	form := tokenForm().FindStringSubmatch(token)
 	if form == nil {
 		return errors.New("telegram.token is not a bot's token, which looks like 123456:ABC-def: get one from @BotFather")
 	}

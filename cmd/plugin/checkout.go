@@ -5,13 +5,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
+
+	"example.com/peep/internal/lazy"
 )
 
 // modulePath is on no proxy, so a module that needs it must name a folder.
 const modulePath = "example.com/peep"
 
-var moduleLine = regexp.MustCompile(`(?m)^module example\.com/peep\r?$`)
+var moduleLine = lazy.Regexp(`(?m)^module example\.com/peep\r?$`)
 
 // findCheckout gives the absolute path of source or, with none, of the
 // checkout that the user is in or that `make build` put this binary in.
@@ -37,5 +38,5 @@ func findCheckout(source string) (string, error) {
 
 func isCheckout(dir string) bool {
 	mod, _ := os.ReadFile(filepath.Join(dir, "go.mod")) // without one, it is not
-	return moduleLine.Match(mod)
+	return moduleLine().Match(mod)
 }

@@ -95,7 +95,7 @@ func module(checkout, name string) (map[string]string, error) {
 	mod, errMod := os.ReadFile(filepath.Join(checkout, "go.mod"))
 	sum, errSum := os.ReadFile(filepath.Join(checkout, "go.sum"))
 	files["go.sum"] = string(sum)
-	files["go.mod"] = moduleLine.ReplaceAllLiteralString(string(mod), "module example.org/peep-"+name) +
+	files["go.mod"] = moduleLine().ReplaceAllLiteralString(string(mod), "module example.org/peep-"+name) +
 		fmt.Sprintf("\nrequire %[1]s v0.0.0\n\nreplace %[1]s => %[2]q\n", modulePath, checkout)
 	return files, errors.Join(errMod, errSum)
 }

@@ -12,11 +12,11 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"example.com/peep/internal/lazy"
 	"example.com/peep/internal/textfile"
 )
 
@@ -75,10 +75,10 @@ func parse(text string) (root *yaml.Node, err error) {
 }
 
 // pasted finds what a copy from a page or a terminal brings along.
-var pasted = regexp.MustCompile("(?m)^```|^[ \\w-]*:?\u00a0|[\x00-\x08\x0b\x0c\x0e-\x1f]")
+var pasted = lazy.Regexp("(?m)^```|^[ \\w-]*:?\u00a0|[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 func syntax(err error, text string) error {
-	if at := pasted.FindStringIndex(text); at != nil {
+	if at := pasted().FindStringIndex(text); at != nil {
 		return fmt.Errorf("line %d has ```, a no-break space or a control character, as pasted text may: take it out, or type the line again",
 			1+strings.Count(text[:at[0]], "\n"))
 	}
@@ -89,11 +89,11 @@ func syntax(err error, text string) error {
 	return fmt.Errorf("%s: indent with spaces, not tabs, and put quotes round a value that has any of ${}:#*&", cause)
 }
 
-var reference = regexp.MustCompile(`\$?\$\{([^}]*)\}`)
+var reference = lazy.Regexp(`\$?\$\{([^}]*)\}`)
 
 // Expand replaces each ${NAME} with that environment variable. $${ is a plain ${.
 func Expand(s string) (_ string, err error) {
-	return reference.ReplaceAllStringFunc(s, func(ref string) string {
+	return reference().ReplaceAllStringFunc(s, func(ref string) string {
 		if ref[1] == '$' {
 			return ref[1:]
 		}

@@ -9,13 +9,13 @@ import (
 	"net"
 	"net/netip"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 	"unicode"
 
 	"example.com/peep/agent"
+	"example.com/peep/internal/lazy"
 	"example.com/peep/internal/order"
 )
 
@@ -46,13 +46,13 @@ func onBoard(host *agent.Host) bool {
 	return noTree == nil && slices.Contains([]string{"", "embedded"}, strings.Trim(string(chassis), "\x00"))
 }
 
-var notInLabel = regexp.MustCompile(`[^a-z0-9]+`)
+var notInLabel = lazy.Regexp(`[^a-z0-9]+`)
 
 // Hostname is the name that a device answers to by mDNS, such as "kitchen.local".
 // Browsers and resolvers agree only on ASCII, so a checksum stands for other letters.
 func Hostname(device string) string {
 	device = strings.ToLower(device)
-	label := cmp.Or(strings.Trim(notInLabel.ReplaceAllString(device, "-"), "-"), "peep")
+	label := cmp.Or(strings.Trim(notInLabel().ReplaceAllString(device, "-"), "-"), "peep")
 	if len(label) > 63 || strings.ContainsFunc(device, func(r rune) bool { return r > unicode.MaxASCII }) {
 		label = fmt.Sprintf("%.58s-%04x", label, uint16(crc32.ChecksumIEEE([]byte(device))))
 	}

@@ -3,18 +3,19 @@
 package tags
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
+
+	"example.com/peep/internal/lazy"
 )
 
 // longest bounds a tag, and so the text that a Filter holds back.
 const longest = 64
 
 var (
-	thinkTag = regexp.MustCompile(`^(?i)[<\[](/?)think(?:ing)?[>\]]`)
+	thinkTag = lazy.Regexp(`^(?i)[<\[](/?)think(?:ing)?[>\]]`)
 	// Models bend the form that they were given, so its near relatives count too.
-	moodTag = regexp.MustCompile(`^(?i)[<\[]mood(?:\s*[:=]|\s+\w+=)\s*["']?(?:[\pL_-]+,? ){0,2}([\pL_-]+)["']?\s*/?[>\]]|^<mood>\s*([\pL_-]+)\s*</mood>`)
+	moodTag = lazy.Regexp(`^(?i)[<\[]mood(?:\s*[:=]|\s+\w+=)\s*["']?(?:[\pL_-]+,? ){0,2}([\pL_-]+)["']?\s*/?[>\]]|^<mood>\s*([\pL_-]+)\s*</mood>`)
 )
 
 // Filter reads a stream of text. What it passes on does not depend on where
@@ -74,11 +75,11 @@ func (f *Filter) scan(s string, last bool) {
 
 // tag acts on the tag that starts s, if one does, and returns its length.
 func (f *Filter) tag(s string) int {
-	if m := thinkTag.FindStringSubmatch(s); m != nil {
+	if m := thinkTag().FindStringSubmatch(s); m != nil {
 		f.thinking = m[1] == ""
 		return len(m[0])
 	}
-	if m := moodTag.FindStringSubmatch(s); m != nil && !f.thinking {
+	if m := moodTag().FindStringSubmatch(s); m != nil && !f.thinking {
 		f.Mood(strings.ToLower(m[1] + m[2]))
 		return len(m[0])
 	}

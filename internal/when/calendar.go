@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"example.com/peep/internal/lazy"
 )
 
 const (
@@ -17,13 +19,13 @@ const (
 )
 
 var (
-	isoDate   = regexp.MustCompile(`\b(\d{4})[-/](\d\d?)[-/](\d\d?)(?:t|\b)`)
-	dayMonth  = regexp.MustCompile(`(?:^| )` + ordinal + ` (?:of )?` + month + `(?:,? (\d{4}))?`)
-	monthDay  = regexp.MustCompile(`\b` + month + ` ` + ordinal + `(?:,? (\d{4}))?(?:[ ,]|$)`)
-	daysAhead = regexp.MustCompile(`\bin (\d{1,3}) (day|week)s?\b`)
-	weekdays  = regexp.MustCompile(`\b` + weekday + `(?:(?: ?- ?| to | through )` + weekday + `)?\b`)
-	amPM      = regexp.MustCompile(`(\d) ([ap]m)\b`) // joined, so that the 7 of "3 march 7 pm" is no date
-	clockTime = regexp.MustCompile(`\b(\d\d?)(?:[:.](\d\d)(?::(\d\d))?)? ?(am|pm)?\b`)
+	isoDate   = lazy.Regexp(`\b(\d{4})[-/](\d\d?)[-/](\d\d?)(?:t|\b)`)
+	dayMonth  = lazy.Regexp(`(?:^| )` + ordinal + ` (?:of )?` + month + `(?:,? (\d{4}))?`)
+	monthDay  = lazy.Regexp(`\b` + month + ` ` + ordinal + `(?:,? (\d{4}))?(?:[ ,]|$)`)
+	daysAhead = lazy.Regexp(`\bin (\d{1,3}) (day|week)s?\b`)
+	weekdays  = lazy.Regexp(`\b` + weekday + `(?:(?: ?- ?| to | through )` + weekday + `)?\b`)
+	amPM      = lazy.Regexp(`(\d) ([ap]m)\b`) // joined, so that the 7 of "3 march 7 pm" is no date
+	clockTime = lazy.Regexp(`\b(\d\d?)(?:[:.](\d\d)(?::(\d\d))?)? ?(am|pm)?\b`)
 
 	spelling = strings.NewReplacer("a.m.", "am", "p.m.", "pm", "a.m", "am", "p.m", "pm", "o'clock", "", "everyday", "daily",
 		"day after tomorrow", "in 2 days", "tonight", "today night", "weekdays", "mon-fri", "weekday", "mon-fri",
@@ -45,10 +47,10 @@ type calendar struct {
 }
 
 func parseCalendar(text string) (Rule, error) {
-	c := calendar{rest: amPM.ReplaceAllString(digits(spelling.Replace(text)), "$1$2")}
+	c := calendar{rest: amPM().ReplaceAllString(digits(spelling.Replace(text)), "$1$2")}
 	c.readDate()
 	c.readWeekdays()
-	clock := c.take(clockTime)
+	clock := c.take(clockTime())
 	part, known := c.readWords()
 	dated := c.month > 0 || c.counted
 	switch {
@@ -84,19 +86,19 @@ func number(digits string) int {
 func place(pattern, name string) int { return strings.Index(pattern, name) / 4 }
 
 func (c *calendar) readDate() {
-	if m := c.take(isoDate); m != nil {
+	if m := c.take(isoDate()); m != nil {
 		c.year, c.month, c.date = number(m[1]), cmp.Or(number(m[2]), 13), number(m[3])
-	} else if m := c.take(monthDay); m != nil {
+	} else if m := c.take(monthDay()); m != nil {
 		c.year, c.month, c.date = number(m[3]), place(month, m[1])+1, number(m[2])
-	} else if m := c.take(dayMonth); m != nil {
+	} else if m := c.take(dayMonth()); m != nil {
 		c.year, c.month, c.date = number(m[3]), place(month, m[2])+1, number(m[1])
-	} else if m := c.take(daysAhead); m != nil {
+	} else if m := c.take(daysAhead()); m != nil {
 		c.ahead, c.counted = number(m[1])*int(units[m[2]]/day), true
 	}
 }
 
 func (c *calendar) readWeekdays() {
-	for m := c.take(weekdays); m != nil; m = c.take(weekdays) {
+	for m := c.take(weekdays()); m != nil; m = c.take(weekdays()) {
 		first, last := place(weekday, m[1]), place(weekday, cmp.Or(m[3], m[1]))
 		for i := range (last-first+7)%7 + 1 {
 			c.days = append(c.days, (first+i)%7)

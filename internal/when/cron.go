@@ -2,15 +2,16 @@ package when
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/robfig/cron/v3"
+
+	"example.com/peep/internal/lazy"
 )
 
 var (
-	cronLike = regexp.MustCompile(`^[\d*][\d*/,-]* [\d*][\d*/,-]* [\d*?]`)
+	cronLike = lazy.Regexp(`^[\d*][\d*/,-]* [\d*][\d*/,-]* [\d*?]`)
 	sunday   = strings.NewReplacer("7-7", "0", "-7/", "-7/", "-7", "-6,0", "/7", "/7", "7", "0") // crontab has two numbers for it, the library one
 )
 

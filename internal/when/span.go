@@ -2,21 +2,22 @@ package when
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
+
+	"example.com/peep/internal/lazy"
 )
 
 // MaxSpan is the longest length of time.
 const MaxSpan = 366 * day
 
 var (
-	stopwatch = regexp.MustCompile(`^(\d+):(\d\d):(\d\d)$`)
-	spanPart  = regexp.MustCompile(`^(\d*\.?\d+)[ -]?([a-z]+|\p{Han}+)[ ,]*(?:and )?`)
-	spanEdges = regexp.MustCompile(`^(in |after |for |pt|\+)|( from now| later|后)$`)
-	andAHalf  = regexp.MustCompile(`(\d+) (?:and 1 half (\w+)|(\w+) and 1 half)`)
-	word      = regexp.MustCompile(`\b[a-z]+(-five)?\b`)
+	stopwatch = lazy.Regexp(`^(\d+):(\d\d):(\d\d)$`)
+	spanPart  = lazy.Regexp(`^(\d*\.?\d+)[ -]?([a-z]+|\p{Han}+)[ ,]*(?:and )?`)
+	spanEdges = lazy.Regexp(`^(in |after |for |pt|\+)|( from now| later|后)$`)
+	andAHalf  = lazy.Regexp(`(\d+) (?:and 1 half (\w+)|(\w+) and 1 half)`)
+	word      = lazy.Regexp(`\b[a-z]+(-five)?\b`)
 
 	numbers = map[string]string{
 		"a": "1", "an": "1", "one": "1", "two": "2", "three": "3", "four": "4", "five": "5", "six": "6", "seven": "7",
@@ -33,11 +34,11 @@ var (
 
 // Span reads a length of time, such as "1h30m" or "an hour and a half".
 func Span(text string) (time.Duration, error) {
-	rest := spanEdges.ReplaceAllString(digits(strings.ToLower(strings.TrimSpace(text))), "")
-	rest = andAHalf.ReplaceAllString(stopwatch.ReplaceAllString(rest, "${1}h${2}m${3}s"), "$1.5 $2$3")
+	rest := spanEdges().ReplaceAllString(digits(strings.ToLower(strings.TrimSpace(text))), "")
+	rest = andAHalf().ReplaceAllString(stopwatch().ReplaceAllString(rest, "${1}h${2}m${3}s"), "$1.5 $2$3")
 	rest = strings.Replace(rest, "half 1 ", "0.5 ", 1)
 	var seconds float64
-	for m := spanPart.FindStringSubmatch(rest); m != nil && unit(m[2]) > 0; m = spanPart.FindStringSubmatch(rest) {
+	for m := spanPart().FindStringSubmatch(rest); m != nil && unit(m[2]) > 0; m = spanPart().FindStringSubmatch(rest) {
 		n, _ := strconv.ParseFloat(m[1], 64) // too large is infinite, and refused below
 		seconds += n * unit(m[2]).Seconds()
 		rest = rest[len(m[0]):]
@@ -56,7 +57,7 @@ func unit(name string) time.Duration {
 }
 
 func digits(text string) string {
-	return word.ReplaceAllStringFunc(text, func(w string) string {
+	return word().ReplaceAllStringFunc(text, func(w string) string {
 		if n, ok := numbers[w]; ok {
 			return n
 		}

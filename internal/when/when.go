@@ -40,7 +40,7 @@ func Parse(text string) (Rule, error) {
 	if at, err := time.Parse(time.RFC3339, strings.ToUpper(text)); err == nil {
 		return Rule{next: func(made time.Time) time.Time { return at.In(made.Location()) }}, nil
 	}
-	if cronLike.MatchString(text) {
+	if cronLike().MatchString(text) {
 		return parseCron(text)
 	}
 	if span, err := Span(text); err == nil {

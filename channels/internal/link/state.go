@@ -2,7 +2,6 @@ package link
 
 import (
 	"bytes"
-	"regexp"
 	"time"
 
 	paho "github.com/eclipse/paho.mqtt.golang"
@@ -10,13 +9,14 @@ import (
 	"example.com/peep/agent"
 	"example.com/peep/channels"
 	"example.com/peep/internal/fanout"
+	"example.com/peep/internal/lazy"
 )
 
 // countDelay is how long a new count of tokens may wait for other news: the state goes to every phone.
 const countDelay = time.Second
 
 // quoted finds a server's own words in a fault, where they may repeat the conversation.
-var quoted = regexp.MustCompile(`(?s) \(.*\)`)
+var quoted = lazy.Regexp(`(?s) \(.*\)`)
 
 // greet publishes what is retained: the greeting, the state and the status. The
 // greeting's topic is not among peep's own, so a broker that keeps hanging up on it is spared it.
@@ -68,7 +68,7 @@ func (c *connection) publishStatus(status string) error {
 func (c *connection) publishState() error {
 	status := c.host.Status()
 	for i, h := range status.Health {
-		status.Health[i].Detail = quoted.ReplaceAllString(h.Detail, "")
+		status.Health[i].Detail = quoted().ReplaceAllString(h.Detail, "")
 	}
 	state := encode(status)
 	if bytes.Equal(state, c.state) {

@@ -1,19 +1,19 @@
 package speechapi
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"example.com/peep/internal/brief"
+	"example.com/peep/internal/lazy"
 )
 
 // Whisper learnt from subtitles, and describes noise as they do. Square brackets
 // never hold speech; the other marks may, beside more of it.
 var (
-	caption = regexp.MustCompile(`\[[^\]]*\]|【[^】]*】`)
-	aside   = regexp.MustCompile(`\([^)]*\)|（[^）]*）|\*[^*]*\*|♪[^♪]*♪`)
+	caption = lazy.Regexp(`\[[^\]]*\]|【[^】]*】`)
+	aside   = lazy.Regexp(`\([^)]*\)|（[^）]*）|\*[^*]*\*|♪[^♪]*♪`)
 )
 
 // For silence it writes what ends a video. These begin such a line, in the form
@@ -29,9 +29,9 @@ const credits = "thanks for watching|thank you for watching|thank you so much fo
 
 // words is a transcript on one line without its captions, or "" if it had nothing else.
 func words(transcript string) string {
-	text := withoutCredits(brief.Line(caption.ReplaceAllString(transcript, " ")))
+	text := withoutCredits(brief.Line(caption().ReplaceAllString(transcript, " ")))
 	// "you" is Whisper's word for a moment of nothing.
-	if !slices.ContainsFunc(strings.Fields(plain(aside.ReplaceAllString(text, " "))), func(word string) bool { return word != "you" }) {
+	if !slices.ContainsFunc(strings.Fields(plain(aside().ReplaceAllString(text, " "))), func(word string) bool { return word != "you" }) {
 		return ""
 	}
 	return text

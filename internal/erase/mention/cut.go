@@ -2,9 +2,10 @@ package mention
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
+
+	"example.com/peep/internal/lazy"
 )
 
 // Cut gives s without the sentences that have the text. JSON, and JSON Lines, stay valid.
@@ -33,15 +34,15 @@ func (t Text) Cut(s string) string {
 func isJSON(s string) bool { return strings.ContainsAny(s, "{[") && json.Valid([]byte(s)) }
 
 var (
-	bullet   = regexp.MustCompile(`^\x{feff}?[ \t]*(([-*+>]|#+|\d+[.)]) +)*`)
-	sentence = regexp.MustCompile(`(?s).*?([.!?]+["')”]*\s+|[。！？]+\s*|$)`)
+	bullet   = lazy.Regexp(`^\x{feff}?[ \t]*(([-*+>]|#+|\d+[.)]) +)*`)
+	sentence = lazy.Regexp(`(?s).*?([.!?]+["')”]*\s+|[。！？]+\s*|$)`)
 )
 
 func (t Text) cutSentences(s string) string {
 	var lines [][]string // each is its bullet, then its sentences
 	for line := range strings.Lines(s) {
-		head := bullet.FindString(line)
-		lines = append(lines, append([]string{head}, sentence.FindAllString(line[len(head):], -1)...))
+		head := bullet().FindString(line)
+		lines = append(lines, append([]string{head}, sentence().FindAllString(line[len(head):], -1)...))
 	}
 	hit := t.overlaps(slices.Concat(lines...))
 	var out strings.Builder

@@ -5,11 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"example.com/peep/internal/lazy"
 )
 
 // Longest is the most bytes that a text may have.
@@ -39,16 +40,16 @@ func Of(text string) (Text, error) {
 	if weight < 6 {
 		return Text{}, errors.New("the text to forget is too short: give at least 3 letters or digits, or 2 Chinese, Japanese or Korean characters")
 	}
-	t.word = shortWord.MatchString(t.folded) && !strings.ContainsFunc(t.folded, Dense)
-	if number.FindString(t.folded) == t.folded {
+	t.word = shortWord().MatchString(t.folded) && !strings.ContainsFunc(t.folded, Dense)
+	if number().FindString(t.folded) == t.folded {
 		t.digits = ungroup.Replace(t.folded)
 	}
 	return t, nil
 }
 
 var (
-	shortWord = regexp.MustCompile(`^\pL{1,5}$`)
-	number    = regexp.MustCompile(`\d+(?:[ ,.-]{1,2}\d+)*`)
+	shortWord = lazy.Regexp(`^\pL{1,5}$`)
+	number    = lazy.Regexp(`\d+(?:[ ,.-]{1,2}\d+)*`)
 	ungroup   = strings.NewReplacer(" ", "", ",", "", ".", "", "-", "")
 )
 
@@ -64,7 +65,7 @@ func (t Text) places(flat string) (found [][]int) {
 		start = end
 	}
 	if t.digits != "" {
-		for _, at := range number.FindAllStringIndex(flat, -1) {
+		for _, at := range number().FindAllStringIndex(flat, -1) {
 			if ungroup.Replace(flat[at[0]:at[1]]) == t.digits {
 				found = append(found, at)
 			}
@@ -101,13 +102,13 @@ func flatten(s string) string {
 	}, Fold(s))
 }
 
-var escapes = regexp.MustCompile(`(\\u[0-9a-fA-F]{4}|\\["\\/nrt])+`)
+var escapes = lazy.Regexp(`(\\u[0-9a-fA-F]{4}|\\["\\/nrt])+`)
 
 func unescape(s string) string {
 	if !strings.Contains(s, `\`) {
 		return s
 	}
-	return escapes.ReplaceAllStringFunc(s, func(run string) string {
+	return escapes().ReplaceAllStringFunc(s, func(run string) string {
 		_ = json.Unmarshal([]byte(`"`+run+`"`), &run) // the pattern admits nothing invalid
 		return run
 	})

@@ -6,10 +6,10 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"example.com/peep/agent"
+	"example.com/peep/internal/lazy"
 	"example.com/peep/tape"
 )
 
@@ -113,7 +113,7 @@ func (h *history) addCall(e tape.Entry, result string, joins bool) {
 	if json.Unmarshal([]byte(e.Text), &args) != nil || args == nil {
 		e.Text = "{}" // some servers parse past arguments, and would fail on every later turn
 	}
-	if !portable.MatchString(e.Name) {
+	if !portable().MatchString(e.Name) {
 		e.Name = "unknown" // likewise a name that a model made up
 	}
 	m := h.last()
@@ -121,8 +121,8 @@ func (h *history) addCall(e tape.Entry, result string, joins bool) {
 }
 
 var (
-	portable = regexp.MustCompile(`^[\w-]+$`)
-	short    = regexp.MustCompile(`^[[:alnum:]]+$`)
+	portable = lazy.Regexp(`^[\w-]+$`)
+	short    = lazy.Regexp(`^[[:alnum:]]+$`)
 )
 
 // id keeps an id that the server will take, and else hashes it to the one form
@@ -131,9 +131,9 @@ func (h *history) id(id string) string {
 	const longest, shortest = 40, 9 // OpenAI's limit and Mistral's rule
 	acceptable := func() bool {
 		if h.shortIDs {
-			return len(id) == shortest && short.MatchString(id)
+			return len(id) == shortest && short().MatchString(id)
 		}
-		return len(id) <= longest && portable.MatchString(id)
+		return len(id) <= longest && portable().MatchString(id)
 	}
 	for h.ids[id] || !acceptable() {
 		sum := sha256.Sum256(fmt.Append(nil, len(h.ids), id))
