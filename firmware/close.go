@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"example.com/peep/internal/contain"
+	"example.com/peep/internal/lanes"
 )
 
 const (
@@ -28,7 +29,7 @@ func (d *Device) close() (err error) {
 	if d.server != nil {
 		err = d.drain("a command", d.server.Close)
 	}
-	d.stop(errStopping)
+	d.stop(lanes.ErrStopping)
 	if d.kernel != nil {
 		err = errors.Join(err, d.drain("a turn", func() error { d.kernel.Close(); return nil }))
 		var ward contain.Ward

@@ -18,6 +18,7 @@ import (
 	"example.com/peep/internal/command"
 	"example.com/peep/internal/config"
 	"example.com/peep/internal/control"
+	"example.com/peep/internal/lanes"
 	"example.com/peep/internal/slot"
 	"example.com/peep/tape"
 )
@@ -56,9 +57,6 @@ type Device struct {
 	closed  error
 }
 
-// errStopping is why turns are cancelled when the device stops in good order.
-var errStopping = errors.New("peep is stopping: ask again when it is back")
-
 // Open starts a device, which stops when ctx ends. It fails with
 // [tape.ErrBusy] if another process has the tape. Under systemd, a device that
 // cannot come up to run starts the process over with the last good config.
@@ -93,7 +91,7 @@ func open(ctx context.Context, opts Options, use Use) (_ *Device, err error) {
 		d.stop(err)
 		return nil, err
 	}
-	context.AfterFunc(ctx, func() { d.stop(errStopping) })
+	context.AfterFunc(ctx, func() { d.stop(lanes.ErrStopping) })
 	defer func() {
 		if err != nil {
 			d.stop(err)
@@ -123,7 +121,7 @@ func providesStore(p agent.Plugin) bool {
 func (d *Device) boot(device agent.Device, unused []string) (commands []agent.Command, err error) {
 	d.kernel, err = agent.New(agent.Options{
 		Device: device, Plugins: d.opts.Plugins, Store: d.store, Log: d.opts.Log,
-		Stop: func(err error) { d.stop(cmp.Or(err, errStopping)) },
+		Stop: func(err error) { d.stop(cmp.Or(err, lanes.ErrStopping)) },
 	})
 	if err != nil {
 		return nil, err
@@ -168,7 +166,7 @@ func (d *Device) Run() error {
 	go d.dog.probe(d.ctx, host)
 	go tidy(host.Subscribe(d.ctx), debug.FreeOSMemory)
 	supervise(d.ctx, host, d.opts.Log, channels)
-	if err := context.Cause(d.ctx); !errors.Is(err, errStopping) {
+	if err := context.Cause(d.ctx); !errors.Is(err, lanes.ErrStopping) {
 		return err
 	}
 	return nil

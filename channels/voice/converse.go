@@ -10,6 +10,7 @@ import (
 	"example.com/peep/internal/audio/speechapi"
 	"example.com/peep/internal/audio/vad"
 	"example.com/peep/internal/contain"
+	"example.com/peep/internal/lanes"
 	"example.com/peep/internal/remote"
 )
 
@@ -67,6 +68,8 @@ func (c *conversation) run(ctx context.Context, r *recording) {
 		return c.dialogue(ctx, r)
 	})
 	switch {
+	case err != nil && errors.Is(context.Cause(ctx), lanes.ErrStopping):
+		c.noteCut()
 	case err == nil || ctx.Err() != nil || errors.Is(err, aloud.ErrStopped) || errors.Is(err, errAbandoned):
 	case errors.Is(err, aloud.ErrSilence) || errors.Is(err, errNoWords):
 		c.mouth.cue(ctx, cueNothing)

@@ -173,6 +173,7 @@ func (p *plugin) play(ctx context.Context, speaker audio.Sink) error {
 	open, closed := context.WithCancel(ctx)
 	defer closed()
 	keeping.Go(func() { p.keepPhrases(open) })
+	keeping.Go(func() { p.explainCut(open) })
 	err := p.mouth.mixer.Run(ctx, speaker)
 	if ctx.Err() != nil {
 		p.stop()

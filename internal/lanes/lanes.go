@@ -33,12 +33,15 @@ type Place struct {
 	start      chan struct{}
 }
 
+// ErrStopping is why turns are cancelled or refused when the device stops in good order.
+var ErrStopping = errors.New("peep is stopping: ask again when it is back")
+
 // Join takes a place, which must be left again.
 func (q *Queue) Join(session tape.Session, background bool) (*Place, error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.closed {
-		return nil, errors.New("peep is stopping: send it again later")
+		return nil, ErrStopping
 	}
 	own := slices.DeleteFunc(slices.Clone(q.places), func(p *Place) bool { return p.session != session })
 	if len(own) >= maxPerSession || len(q.places) >= maxQueued {
