@@ -207,7 +207,9 @@ func (p *plugin) do(ctx context.Context, j job) bool {
 		p.end(refusal)
 		return false
 	}
-	p.host.Report(name, agent.OK, "restarting to try "+now.Other.Version)
+	news := "restarting to try " + now.Other.Version
+	p.host.Report(name, agent.OK, news)
+	p.host.Log.Info(news) // the health list logs only a change of condition
 	awaitQuiet(ctx, p.host, p.config.Wait)
 	return true
 }
