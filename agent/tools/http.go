@@ -14,7 +14,6 @@ import (
 
 	"example.com/peep/agent"
 	"example.com/peep/internal/brief"
-	"example.com/peep/internal/public"
 	"example.com/peep/internal/remote"
 )
 
@@ -25,7 +24,7 @@ const (
 )
 
 func isWebURL(address string) bool {
-	_, ok := public.URL(address)
+	_, ok := remote.WebURL(address)
 	return ok
 }
 

@@ -14,6 +14,7 @@ import (
 	"example.com/peep/channels"
 	"example.com/peep/internal/board"
 	"example.com/peep/internal/board/profile"
+	"example.com/peep/internal/fanout"
 	"example.com/peep/internal/pause"
 )
 
@@ -82,12 +83,7 @@ func (in *input) run(ctx context.Context, ready func(string)) error {
 	workers.Go(func() { debounce(ctx, edges, active, first, levels) })
 	workers.Go(func() {
 		defer stop()
-		broke <- line.Watch(ctx, func() {
-			select {
-			case edges <- struct{}{}:
-			default: // one is waiting
-			}
-		})
+		broke <- line.Watch(ctx, func() { fanout.Nudge(edges) })
 	})
 	detail := in.Kind + " on " + in.pin.String()
 	if first && in.signal().Type == "button" {

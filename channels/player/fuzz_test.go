@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/peep/internal/public"
+	"example.com/peep/internal/remote"
 	"example.com/peep/internal/rig"
 )
 
@@ -20,7 +20,7 @@ func FuzzPlaylist(f *testing.F) {
 			rig.WantError(t, err, ": give ")
 		}
 		for _, entry := range entries {
-			if _, ok := public.URL(entry); !ok || strings.ContainsAny(entry, "\r\n") {
+			if _, ok := remote.WebURL(entry); !ok || strings.ContainsAny(entry, "\r\n") {
 				t.Errorf("it took %q", entry)
 			}
 		}

@@ -12,7 +12,7 @@ import (
 
 	"example.com/peep/agent"
 	"example.com/peep/internal/home"
-	"example.com/peep/internal/public"
+	"example.com/peep/internal/remote"
 )
 
 const (
@@ -37,7 +37,7 @@ type library struct {
 
 // find gives at least one item. Only an owner may name a file outside the folder.
 func (l library) find(what string, level agent.Level) ([]item, error) {
-	switch u, web := public.URL(what); {
+	switch u, web := remote.WebURL(what); {
 	case len(what) > maxWhat:
 		return nil, fmt.Errorf("the request is longer than %d KiB: give a name or a URL", maxWhat>>10)
 	case web:

@@ -26,7 +26,7 @@ type web struct{ client *http.Client }
 func newWeb(c config) (web, error) {
 	allow := slices.Clone(c.Allow)
 	for i, s := range c.Stations {
-		u, ok := public.URL(s.URL)
+		u, ok := remote.WebURL(s.URL)
 		if !ok || strings.TrimSpace(s.Name) == "" {
 			return web{}, fmt.Errorf("player.stations: entry %d needs a name, and a url that starts with http:// or https://", i+1)
 		}
@@ -77,7 +77,7 @@ func readPlaylist(from io.Reader) (entries []string, _ error) {
 		}
 		if strings.HasPrefix(line, "#EXT-X-") {
 			return nil, errors.New("it is an HLS stream: give the station's MP3 address")
-		} else if _, ok := public.URL(line); ok {
+		} else if _, ok := remote.WebURL(line); ok {
 			entries = append(entries, line)
 		}
 	}

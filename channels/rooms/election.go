@@ -10,6 +10,7 @@ import (
 
 	"example.com/peep/agent"
 	"example.com/peep/internal/aloud"
+	"example.com/peep/internal/fanout"
 )
 
 const (
@@ -67,7 +68,7 @@ func (p *plugin) join(n *neighbour, c claim) *round {
 	}
 	r.levels[n.name], r.touched = c.Level, now
 	n.level, n.claimed = c.Level, now
-	nudge(r.changed)
+	fanout.Nudge(r.changed)
 	return r
 }
 
@@ -184,7 +185,7 @@ func (p *plugin) overhear(from, topic string, payload []byte) {
 	case topic == takeTopic:
 		if r := p.rounds[c.Word]; r != nil && r.winner == "" && r.has(from) {
 			r.winner, r.touched = from, p.now()
-			nudge(r.changed)
+			fanout.Nudge(r.changed)
 		}
 	}
 }

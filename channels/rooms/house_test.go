@@ -19,6 +19,7 @@ import (
 	"example.com/peep/channels/internal/link"
 	"example.com/peep/channels/mqtt"
 	"example.com/peep/internal/aloud"
+	"example.com/peep/internal/fanout"
 	"example.com/peep/internal/rig"
 	"example.com/peep/internal/rig/agenttest"
 	"example.com/peep/internal/rig/mqtttest"
@@ -152,12 +153,12 @@ func (b *board) Announce(_ context.Context, text string) error {
 
 func (b *board) Connected(send link.Send) {
 	b.plugin.Connected(send)
-	nudge(b.news)
+	fanout.Nudge(b.news)
 }
 
 func (b *board) Receive(topic string, payload []byte, retained bool) {
 	b.plugin.Receive(topic, payload, retained)
-	nudge(b.news)
+	fanout.Nudge(b.news)
 }
 
 // until waits for the broker to bring about a state, which is read under the lock.

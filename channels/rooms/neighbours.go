@@ -16,6 +16,7 @@ import (
 	"example.com/peep/agent"
 	"example.com/peep/channels"
 	"example.com/peep/internal/aloud"
+	"example.com/peep/internal/fanout"
 	"example.com/peep/internal/order"
 )
 
@@ -123,7 +124,7 @@ func (p *plugin) meet(from, topic string, payload []byte) {
 	if n.Room == "" && !n.online {
 		delete(p.neighbours, from)
 	}
-	nudge(p.moved)
+	fanout.Nudge(p.moved)
 }
 
 // boards are this one and then the others, by room. It needs the lock.

@@ -20,6 +20,7 @@ import (
 	"example.com/peep/agent"
 	"example.com/peep/channels/internal/link"
 	"example.com/peep/internal/aloud"
+	"example.com/peep/internal/fanout"
 	"example.com/peep/internal/hours"
 	"example.com/peep/internal/intercom"
 )
@@ -172,9 +173,9 @@ func (p *plugin) Connected(send link.Send) {
 		n.online = false
 	}
 	for _, r := range p.rounds {
-		nudge(r.changed)
+		fanout.Nudge(r.changed)
 	}
-	nudge(p.moved)
+	fanout.Nudge(p.moved)
 	p.publish(cardTopic, p.own.card)
 }
 
@@ -204,13 +205,6 @@ func (p *plugin) publish(topic string, message any) {
 	if p.send != nil {
 		payload, _ := json.Marshal(message) // texts and finite numbers
 		p.send(topic, payload, topic == cardTopic)
-	}
-}
-
-func nudge(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
 	}
 }
 

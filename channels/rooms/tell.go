@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/peep/internal/fanout"
 	"example.com/peep/internal/intercom"
 )
 
@@ -195,6 +196,6 @@ func (p *plugin) settle(from string, payload []byte) {
 func (t *telling) note(board string, o outcome) {
 	if t != nil && (t.outcomes[board] == unanswered || t.outcomes[board] == accepted) {
 		t.outcomes[board] = o
-		nudge(t.changed)
+		fanout.Nudge(t.changed)
 	}
 }

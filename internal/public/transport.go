@@ -81,9 +81,3 @@ func (t *transport) checkAll(ctx context.Context, host string) error {
 	}
 	return nil
 }
-
-// URL parses an http or https URL that names its host: "http://:80" would be the board's own.
-func URL(address string) (_ *url.URL, ok bool) {
-	u, err := url.Parse(address)
-	return u, err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != ""
-}

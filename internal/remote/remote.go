@@ -78,8 +78,9 @@ func (s Server) Validate() error {
 	return nil
 }
 
-// WebURL parses an http or https URL with a host. It gives no error, which would quote what may be a secret.
+// WebURL parses an http or https URL that names its host: "http://:80" would be the
+// board's own. It gives no error, which would quote what may be a secret.
 func WebURL(address string) (_ *url.URL, ok bool) {
 	u, err := url.Parse(address)
-	return u, err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https")
+	return u, err == nil && u.Hostname() != "" && (u.Scheme == "http" || u.Scheme == "https")
 }

@@ -70,18 +70,7 @@ func (a Audio) Format() (audio.Format, error) {
 // Mono is the format of 16-bit samples on one channel.
 func Mono(rate int) Audio { return Audio{Rate: rate, Width: 2, Channels: 1} }
 
-// WriteAudio sends mono samples as one group: start, chunks, stop.
-func WriteAudio(w io.Writer, samples []int16, rate int) error {
-	if err := Write(w, AudioStart, Mono(rate), nil); err != nil {
-		return err
-	}
-	if err := WriteChunks(w, samples, rate); err != nil {
-		return err
-	}
-	return Write(w, AudioStop, nil, nil)
-}
-
-// WriteChunks sends more of a group's mono samples.
+// WriteChunks sends mono samples, between an [AudioStart] and an [AudioStop].
 func WriteChunks(w io.Writer, samples []int16, rate int) error {
 	const chunkSamples = 2048
 	var payload []byte

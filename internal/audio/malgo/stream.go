@@ -15,6 +15,7 @@ import (
 	ma "github.com/gen2brain/malgo"
 
 	"example.com/peep/audio"
+	"example.com/peep/internal/fanout"
 )
 
 const (
@@ -127,10 +128,7 @@ func (s *stream) exchange(out, in []byte, _ uint32) {
 		s.queue.Write(in)
 	}
 	s.mu.Unlock()
-	select {
-	case s.moved <- struct{}{}:
-	default:
-	}
+	fanout.Nudge(s.moved)
 }
 
 // wait returns when the device has moved more sound.

@@ -85,7 +85,9 @@ func (s *Server) wyomingSpeak(ctx context.Context, conn net.Conn) {
 	reply, ok := s.answer(ctx, Request{Text: text.Text, Voice: text.Voice.Name})
 	var group bytes.Buffer
 	sound, rate := reply.sound()
-	_ = wyoming.WriteAudio(&group, sound, rate)
+	_ = wyoming.Write(&group, wyoming.AudioStart, wyoming.Mono(rate), nil)
+	_ = wyoming.WriteChunks(&group, sound, rate)
+	_ = wyoming.Write(&group, wyoming.AudioStop, nil, nil)
 	switch {
 	case !ok:
 	case reply.Error != "":
