@@ -187,7 +187,7 @@ func (b *board) Dispatch(ctx context.Context, t *agent.Turn) error {
 	b.locked(func() {
 		if m := t.Message; m.Background && t.Reply != "" && m.Channel != beatName && !b.dead() {
 			b.heard = append(b.heard, fmt.Sprintf("%s %s: %s", now.Format("Mon 15:04:05"), m.Peer, t.Reply))
-			b.insistent = append(b.insistent, jobs.Insists(ctx))
+			b.insistent = append(b.insistent, jobs.NoticeOf(ctx).Insists)
 		}
 	})
 	return nil

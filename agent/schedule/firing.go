@@ -48,7 +48,7 @@ func (p *plugin) start(ctx context.Context, work *sync.WaitGroup, j job, now mom
 	f.due, _ = j.due(now)
 	f.msg.Origin, f.msg.Text = name+"/"+j.id, p.late(f.due)+j.request()
 	f.msg.Background, f.msg.FollowUp = true, true
-	ctx = p.insist(ctx, j.Kind, f.due)
+	ctx = p.notice(ctx, j.Kind, f.due)
 	turn, withdraw := context.WithCancel(context.WithValue(ctx, firingKey{}, f))
 	f.withdraw, p.firing[j.id] = withdraw, f
 	if j.Kind != task {
@@ -142,12 +142,10 @@ func (p *plugin) advance(f *firing, commit func(key string, v any) error) error 
 	return commit(jobKey+f.job.id, record(f.job.after(a.now)))
 }
 
-// insist has a timer or an alarm ring on after its words.
-func (p *plugin) insist(ctx context.Context, k kind, due time.Time) context.Context {
-	if (k == timer || k == alarm) && p.host.Now().Sub(due) < staleAfter {
-		return jobs.Insist(ctx)
-	}
-	return ctx
+// notice gives the channel a job's kind, and has a timer or an alarm ring on after its words.
+func (p *plugin) notice(ctx context.Context, k kind, due time.Time) context.Context {
+	rings := (k == timer || k == alarm) && p.host.Now().Sub(due) < staleAfter
+	return jobs.WithNotice(ctx, jobs.Notice{Kind: string(k), Insists: rings})
 }
 
 // late is the mark for something that was due then, or nothing if it is on time.

@@ -91,7 +91,7 @@ func (p *plugin) repay(ctx context.Context) error {
 	for _, r := range records {
 		var o owed
 		if json.Unmarshal(r.Value, &o) == nil {
-			p.host.Deliver(p.insist(ctx, o.Kind, o.Due), o.To, p.late(o.Due)+o.Text)
+			p.host.Deliver(p.notice(ctx, o.Kind, o.Due), o.To, p.late(o.Due)+o.Text)
 		}
 		if cutShort(ctx, o.To) {
 			break

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"example.com/peep/agent"
 	"example.com/peep/audio/speech"
@@ -70,12 +69,12 @@ func (p *plugin) Notify(ctx context.Context, t *agent.Turn) error {
 
 // notify returns after the words. A ring goes on by itself, and leaves the session free for "stop".
 func (p *plugin) notify(ctx context.Context, t *agent.Turn) (delivery, error) {
-	text, instead := t.Reply, ""
-	if strings.HasPrefix(t.Message.Origin, "schedule/") {
-		instead = ringPhrase(t.Message.Text).In(p.host.Device.Language)
+	text, instead, job := t.Reply, "", jobs.NoticeOf(ctx)
+	if job.Kind != "" {
+		instead = ringPhrase(job.Kind).In(p.host.Device.Language)
 	}
 	said, err := p.announce(ctx, text, instead)
-	if jobs.Insists(ctx) && p.HasSpeaker() && !errors.Is(err, aloud.ErrStopped) {
+	if job.Insists && p.HasSpeaker() && !errors.Is(err, aloud.ErrStopped) {
 		ctx, release := p.hold(context.WithoutCancel(ctx), &p.rings)
 		go func() {
 			defer release()

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"example.com/peep/agent"
@@ -37,12 +36,12 @@ var (
 	fixedPhrases = [...]*phrase.Phrase{&timerRings, &alarmRings, &reminds, &cannotHear, &cannotAnswer, &cannotSpeak, &sayAgain}
 )
 
-// ringPhrase picks a stand-in by the request of a scheduled job: "(The timer … is due.)".
-func ringPhrase(request string) phrase.Phrase {
-	switch _, job, _ := strings.Cut(request, "(The "); {
-	case strings.HasPrefix(job, "timer"):
+// ringPhrase is the stand-in for the notice of a job of that kind.
+func ringPhrase(kind string) phrase.Phrase {
+	switch kind {
+	case "timer":
 		return timerRings
-	case strings.HasPrefix(job, "alarm"):
+	case "alarm":
 		return alarmRings
 	}
 	return reminds

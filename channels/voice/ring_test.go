@@ -51,7 +51,7 @@ func (r *room) startRing() chan error {
 }
 
 func (r *room) timerIsDue() {
-	r.host.Deliver(jobs.Insist(r.t.Context()), agent.Message{Channel: "voice", Peer: "room"}, "Your pasta timer is done.")
+	r.host.Deliver(jobs.WithNotice(r.t.Context(), jobs.Notice{Kind: "timer", Insists: true}), agent.Message{Channel: "voice", Peer: "room"}, "Your pasta timer is done.")
 }
 
 func TestEitherWordStopsARingThroughItsEcho(t *testing.T) {

@@ -33,13 +33,24 @@ func Rang(e tape.Entry, kind string) bool {
 	return e.Role == tape.User && e.Name != "" && strings.Contains(e.Text, "(The "+kind) && strings.HasSuffix(e.Text, " is due.)")
 }
 
-type insistKey struct{}
+// Notice says what a job's notice is for. It travels in the context of its dispatch.
+type Notice struct {
+	Kind    string // as in a [Row]
+	Insists bool   // it rings until somebody stops it
+}
 
-// Insist marks a notice as one that rings until somebody stops it.
-func Insist(ctx context.Context) context.Context { return context.WithValue(ctx, insistKey{}, true) }
+type noticeKey struct{}
 
-// Insists reports whether the notice that is dispatched under ctx is one of those.
-func Insists(ctx context.Context) bool { return ctx.Value(insistKey{}) != nil }
+// WithNotice marks what is dispatched under the context that it returns.
+func WithNotice(ctx context.Context, n Notice) context.Context {
+	return context.WithValue(ctx, noticeKey{}, n)
+}
+
+// NoticeOf gives the zero Notice for one that is no job's.
+func NoticeOf(ctx context.Context) Notice {
+	n, _ := ctx.Value(noticeKey{}).(Notice)
+	return n
+}
 
 // Bell is the service of a peep with a speaker.
 type Bell interface {
