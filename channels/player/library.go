@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
+	"time"
 	"unicode"
 
 	"example.com/peep/agent"
@@ -22,6 +24,8 @@ const (
 	maxListed  = 30
 )
 
+const findingLasts = 10 * time.Second
+
 type station struct{ Name, URL string }
 
 // An item is a file, or else a URL. Only its title is ever shown, since a URL may hold a password.
@@ -33,20 +37,40 @@ type item struct {
 type library struct {
 	stations []station
 	folder   string
+	last     atomic.Pointer[finding] // of has, for the find that follows it
+}
+
+// A finding saves a second walk of the folder.
+type finding struct {
+	what  string
+	items []item
+	at    time.Time
+}
+
+// has reports whether a name is sure to mean something here.
+func (l *library) has(what string) bool {
+	items := l.named(what, hasPhrases)
+	if items != nil {
+		l.last.Store(&finding{what, items, time.Now()})
+	}
+	return items != nil
 }
 
 // find gives at least one item. Only an owner may name a file outside the folder.
-func (l library) find(what string, level agent.Level) ([]item, error) {
+func (l *library) find(what string, level agent.Level) ([]item, error) {
 	switch u, web := remote.WebURL(what); {
 	case len(what) > maxWhat:
 		return nil, fmt.Errorf("the request is longer than %d KiB: give a name or a URL", maxWhat>>10)
 	case web:
 		return []item{{title: u.Hostname(), url: what}}, nil
 	case filepath.IsAbs(what) && level == agent.Owner:
-		if inside := (library{folder: what}).files("", hasWords); inside != nil {
+		if inside := (&library{folder: what}).files("", hasWords); inside != nil {
 			return inside, nil
 		}
 		return []item{fileItem(what)}, nil
+	}
+	if last := l.last.Swap(nil); last != nil && last.what == what && time.Since(last.at) < findingLasts {
+		return last.items, nil
 	}
 	for _, match := range []matcher{hasPhrases, hasWords} {
 		if items := l.named(what, match); items != nil {
@@ -57,7 +81,7 @@ func (l library) find(what string, level agent.Level) ([]item, error) {
 }
 
 // named gives the station that fits best, or else the files that fit. With no name, all fit.
-func (l library) named(what string, match matcher) []item {
+func (l *library) named(what string, match matcher) []item {
 	i := slices.IndexFunc(l.stations, func(s station) bool { return home.Fold(s.Name) == home.Fold(what) })
 	if i < 0 {
 		i = slices.IndexFunc(l.stations, func(s station) bool { return match(home.Fold(s.Name), home.Fold(what)) })
@@ -68,7 +92,7 @@ func (l library) named(what string, match matcher) []item {
 	return []item{{title: l.stations[i].Name, url: l.stations[i].URL, station: true}}
 }
 
-func (l library) files(what string, match matcher) (items []item) {
+func (l *library) files(what string, match matcher) (items []item) {
 	what, seen := home.Fold(what), 0
 	_ = fs.WalkDir(os.DirFS(l.folder), ".", func(path string, entry fs.DirEntry, err error) error { // what cannot be read is not there
 		ext := filepath.Ext(path)
@@ -88,7 +112,7 @@ func fileItem(path string) item {
 	return item{title: home.Tidy(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))), path: path}
 }
 
-func (l library) describe(what string) string {
+func (l *library) describe(what string) string {
 	var stations, files []string
 	for _, s := range l.stations {
 		stations = append(stations, s.Name)

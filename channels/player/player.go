@@ -49,7 +49,8 @@ func (p *plugin) Setup(host *agent.Host) error {
 	if !ok {
 		return errors.New("the player needs the voice plugin: list that ahead of it")
 	}
-	if p.library = (library{p.config.Stations, p.config.Folder}); !filepath.IsAbs(p.config.Folder) {
+	p.library = library{stations: p.config.Stations, folder: p.config.Folder}
+	if !filepath.IsAbs(p.config.Folder) {
 		p.library.folder = filepath.Join(host.Device.Home, p.config.Folder)
 	}
 	web, err := newWeb(p.config)
@@ -127,7 +128,7 @@ func (p *plugin) can(action, what string) bool {
 	case !p.deck.speaker.HasSpeaker():
 		return false
 	case action == "play" && (what != "" || now.title == ""):
-		return p.library.named(what, hasPhrases) != nil
+		return p.library.has(what)
 	case action == "play" || action == "resume":
 		return now.title != ""
 	default:
