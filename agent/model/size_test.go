@@ -37,6 +37,7 @@ func TestOverflowIsToldAtOnce(t *testing.T) {
 		{modeltest.Fail(400, "This model's maximum prompt length is 131072"), unknown}, // more than is configured
 		{modeltest.Fail(400, "Please reduce the length of the messages or completion."), unknown},
 		{modeltest.Fail(400, "Range of input length should be [1, 30720]"), 30720},
+		{modeltest.Fail(400, "the prompt is longer than the context length currently available to the model"), unknown},
 		{modeltest.Fail(500, "prompt too long; exceeded max context length"), unknown},
 		{refuse(400, `[{"error":{"message":"The input token count (9) exceeds the maximum number of tokens allowed"}}]`), unknown},
 		{refuse(400, `{"error":{"message":"the request exceeds the available context size","n_prompt_tokens":9000,"n_ctx":4096}}`), 4096},

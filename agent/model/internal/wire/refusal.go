@@ -28,7 +28,7 @@ const (
 	throttled = `rate.?limit|too many requests|throttl|per (min|day)`
 	overflow  = `exceeds the context window|maximum context length|prompt (is )?too long|request_too_large` +
 		`|input token count.*exceeds the maximum|maximum prompt length is|reduce the length of the messages|input is too long` +
-		`|exceeds the available context size|exceed_context_size|greater than the context length|longer than the model.s context length` +
+		`|exceeds the available context size|exceed_context_size|greater than the context length|longer than the (model.s )?context length` +
 		`|range of input length should be|exceeded model token limit|context window exceeds limit|exceeds the limit of \d` +
 		`|context.length.exceeded|too many tokens|token limit exceeded`
 	statedSize = `(?i)(?:"n_ctx": ?|maximum (?:context|prompt) length is |context size \(|tokens (?:>|\\u003e) |input length should be \[1, )(\d+)`
