@@ -110,7 +110,7 @@ func pageText(page reply) (string, error) {
 		body = bytes.TrimRightFunc(body, func(r rune) bool { return r == utf8.RuneError }) // half a character
 	}
 	sniffed := http.DetectContentType(body)
-	kind, _, _ := mime.ParseMediaType(cmp.Or(page.kind, sniffed))
+	kind, _, _ := mime.ParseMediaType(cmp.Or(page.header.Get("Content-Type"), sniffed))
 	// A text that starts with "BM" or "ID3" sniffs as a picture or a sound.
 	if sniffed == "application/pdf" || !strings.HasPrefix(sniffed, "text/") && (!utf8.Valid(body) || bytes.ContainsRune(body, 0)) {
 		return "", fmt.Errorf("it is %s, not text", sniffed)

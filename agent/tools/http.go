@@ -14,12 +14,14 @@ import (
 
 	"example.com/peep/agent"
 	"example.com/peep/internal/brief"
+	"example.com/peep/internal/pause"
 	"example.com/peep/internal/remote"
 )
 
 const (
 	maxBody      = 2 << 20 // bytes of an answer, once it is unpacked
 	maxRedirects = 5
+	maxTries     = 4
 	apiTimeout   = 15 * time.Second
 )
 
@@ -32,10 +34,10 @@ func userAgent(host *agent.Host) string { return "peep/" + cmp.Or(host.Device.Ve
 
 // reply is a response that has been read.
 type reply struct {
-	code int
-	from *url.URL // after any redirects
-	kind string   // its Content-Type
-	body []byte   // up to one byte past maxBody, so that a cut shows
+	code   int
+	from   *url.URL // after any redirects
+	header http.Header
+	body   []byte // up to one byte past maxBody, so that a cut shows
 }
 
 // status leaves out the server's own words for it.
@@ -62,7 +64,7 @@ func get(ctx context.Context, client *http.Client, address string, header http.H
 	}
 	defer resp.Body.Close()
 	body, err := io.ReadAll(io.LimitReader(resp.Body, maxBody+1))
-	return reply{resp.StatusCode, resp.Request.URL, resp.Header.Get("Content-Type"), body}, err
+	return reply{resp.StatusCode, resp.Request.URL, resp.Header, body}, err
 }
 
 // api is a JSON service that the owner chose, so it may be in the house.
@@ -70,6 +72,8 @@ type api struct {
 	remote.Server
 	header http.Header
 	fixes  map[int]string // for the statuses that mean something particular here
+	// throttled, if set, reports whether an answer only asks for a short wait.
+	throttled func(reply) (wait time.Duration, ok bool)
 }
 
 // get puts a query to the service. The key reaches neither the answer nor an error.
@@ -86,7 +90,7 @@ func (a api) get(ctx context.Context, host *agent.Host, query url.Values, answer
 
 	ctx, cancel := context.WithTimeoutCause(ctx, apiTimeout, a.failed(fmt.Sprint("took more than ", apiTimeout), "try again later"))
 	defer cancel()
-	r, err := get(ctx, &http.Client{CheckRedirect: a.redirect}, u.String(), header)
+	r, err := a.try(ctx, u.String(), header)
 	if err != nil {
 		return a.Explain(ctx, err)
 	}
@@ -105,6 +109,18 @@ func (a api) get(ctx context.Context, host *agent.Host, query url.Values, answer
 		return a.failed("did not send the JSON that was asked for", checkURL)
 	}
 	return nil
+}
+
+func (a api) try(ctx context.Context, address string, header http.Header) (reply, error) {
+	for tries := 1; ; tries++ {
+		r, err := get(ctx, &http.Client{CheckRedirect: a.redirect}, address, header)
+		if err != nil || a.throttled == nil || tries == maxTries {
+			return r, err
+		}
+		if wait, ok := a.throttled(r); !ok || !pause.For(ctx, wait) {
+			return r, nil
+		}
+	}
 }
 
 // redirect is needed as net/http would pass on a key in any header but Authorization.

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -11,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"golang.org/x/net/html"
@@ -80,7 +82,8 @@ func (s *search) choose() error {
 		s.api.URL = cmp.Or(c.URL, "https://api.search.brave.com/res/v1/web/search")
 		s.api.header = http.Header{"X-Subscription-Token": {s.api.Key}}
 		const badKey = "check search.key and its plan"
-		s.api.fixes = map[int]string{400: badKey, 401: badKey, 402: badKey, 403: badKey, 422: badKey}
+		s.api.fixes = map[int]string{400: badKey, 401: badKey, 402: badKey, 403: badKey, 422: badKey, 429: "try again later, or check the plan's quota"}
+		s.api.throttled = braveThrottled
 		s.query = url.Values{"count": {strconv.Itoa(maxHits)}, "text_decorations": {"false"}}
 	case c.Key != "":
 		return errors.New("SearXNG takes no key: remove search.key, and put any user:password@ in search.url")
@@ -95,6 +98,14 @@ func (s *search) choose() error {
 		return errors.New("search.url is no web address: give one such as http://nas:8888/search")
 	}
 	return nil
+}
+
+// braveThrottled knows the limit for each second, which a model that asks two things at once
+// meets on the free plan. The header has a wait for each limit, the shortest first.
+func braveThrottled(r reply) (time.Duration, bool) {
+	first, _, _ := strings.Cut(r.header.Get("X-RateLimit-Reset"), ",")
+	wait, err := time.ParseDuration(first + "s")
+	return wait, r.code == http.StatusTooManyRequests && bytes.Contains(r.body, []byte(`"RATE_LIMITED"`)) && err == nil && wait <= 2*time.Second
 }
 
 func (s *search) run(ctx context.Context, _ agent.Call, a searchArgs) (string, error) {

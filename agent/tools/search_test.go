@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"example.com/peep/agent/tools"
@@ -57,6 +58,34 @@ func TestBrave(t *testing.T) {
 	})
 	_, hits, _ := strings.Cut(b.do(args{"query": "tea"}), "\n")
 	rig.Equal(t, hits, "1. Tea\nhttps://tea.example/\nIt's [key]")
+}
+
+func TestBravesLimitForEachSecondIsWaitedOut(t *testing.T) {
+	for _, c := range []struct {
+		code, reset     string
+		refusals, asked int32
+	}{
+		{"RATE_LIMITED", "0, 1419704", 3, 4},
+		{"RATE_LIMITED", "0, 1419704", 4, 4},
+		{"RATE_LIMITED", "60, 1419704", 1, 1},
+		{"QUOTA_LIMITED", "0, 1419704", 1, 1},
+	} {
+		var asked atomic.Int32
+		text, err := brave(t, func(w http.ResponseWriter, _ *http.Request) {
+			if w.Header().Set("X-RateLimit-Reset", c.reset); asked.Add(1) <= c.refusals {
+				http.Error(w, `{"type":"ErrorResponse","error":{"code":"`+c.code+`"}}`, http.StatusTooManyRequests)
+				return
+			}
+			fmt.Fprint(w, `{"type":"search","query":{"original":"tea"}}`) // with no hits, "web" is left out
+		}).tryIn("test", args{"query": "tea"})
+		rig.Equal(t, asked.Load(), c.asked)
+		if c.asked > c.refusals {
+			rig.Check(t, err)
+			rig.Equal(t, text, "Nothing was found. Try other words.")
+		} else {
+			rig.WantError(t, err, "quota")
+		}
+	}
 }
 
 func TestTheKeyStaysWithItsHost(t *testing.T) {
