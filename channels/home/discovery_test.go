@@ -53,6 +53,8 @@ func TestDiscoveredCommands(t *testing.T) {
 		{"climate", `"mode_cmd_t":"~/c/m","mode_stat_t":"~/m","pow_cmd_t":"~/c/p"`, "off", "confirmed", []string{"> c/p | OFF", "< m | off"}},
 		{"cover", `"dev_cla":"blind"`, "open", "on its way", []string{"> c | OPEN", "< s | opening"}},
 		{"cover", `"dev_cla":"garage"`, "open", "May I", nil},
+		{"valve", `"qos":1`, "close", "confirmed", []string{"> c | CLOSE", `< s | {"state":"closed"}`}},
+		{"valve", `"pos":true`, "close", "on its way", []string{"> c | 0", `< s | {"state":"closing","position":80}`}},
 		{"valve", `"pos":true`, "close", "confirmed", []string{"> c | 0", `< s | {"position":0}`}},
 		{"fan", `"pct_cmd_t":"~/c/p","pct_stat_t":"~/p","spd_rng_max":3`, "speed=10", "confirmed: speed 33%", []string{"> c/p | 1", "< p | 1"}},
 		{"lock", `"pl_lock":"L"`, "lock", "confirmed", []string{"> c | L", "< s | LOCKING", "< s | LOCKED"}},
@@ -76,6 +78,31 @@ func TestDiscoveredCommands(t *testing.T) {
 			c.steps[j] = fmt.Sprintf("%sd/%d/%s", step[:2], i, step[2:])
 		}
 		s.exchange(setting(fmt.Sprint("D", i), c.to), c.reply, c.steps...)
+	}
+}
+
+func TestWhereAStoppedCoverIs(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "")
+	s.retain("homeassistant/cover/a/config", `{"name":"Gate","stat_t":"a","stat_stopped":"halt"}`)
+	s.retain("homeassistant/cover/b/config", `{"name":"Blind","stat_t":"b","pos_t":"b/p"}`)
+	s.start()
+	s.untilState("Gate", "", nil)
+	s.untilState("Blind", "", nil)
+	for _, c := range []struct {
+		name, topic, way, stop string
+		open                   bool
+	}{
+		{"Gate", "a", "closing", "halt", false},
+		{"Gate", "a", "opening", "halt", true},
+		{"Blind", "b", "closing", "stopped", true}, // its position decides
+	} {
+		s.tell("b/p", "40")
+		s.tell(c.topic, c.way)
+		s.untilState(c.name, home.Moving, c.way)
+		s.tell(c.topic, c.stop)
+		s.untilState(c.name, home.Moving, "stopped")
+		rig.Equal(t, s.plugin.house.Find(home.Query{Name: c.name})[0].State[home.Open], any(c.open))
 	}
 }
 

@@ -112,41 +112,6 @@ func (e *entity) addLock() {
 	}, command, write)
 }
 
-func (e *entity) addCover(valve bool) {
-	span := scale.Span{Low: e.number("position_closed", 0), High: e.number("position_open", 100)}
-	position, toPosition := source{"position_topic", "position_template"}, source{"set_position_topic", "set_position_template"}
-	opened, write := words(e.text("payload_open", "OPEN"), e.text("payload_close", "CLOSE"), e.text("state_open", "open"), e.text("state_closed", "closed"))
-	at := func(v any) any {
-		return span.Read(scale.Pick(strings.HasPrefix(scale.Text(v), "{"), field(v, "position"), v))
-	}
-	if valve && e.flag("reports_position") {
-		to := e.travels(span)
-		position, toPosition, write = state, command, func(v any) any { return to(scale.Pick(v, 100.0, 0.0)) }
-	}
-	byPosition := e.reads(home.Open, position, func(v any) any {
-		if percent := at(v); percent != nil {
-			return percent != 0.0
-		}
-		return nil
-	})
-	e.bind(home.Toggle(home.Open), state, opened, command, write)
-	if c := e.device.Capability(home.Open); c != nil && byPosition {
-		c.Unreported = false
-	}
-	e.bind(span.Percent(home.Position), position, at, toPosition, e.travels(span))
-	tilt := scale.Span{Low: e.number("tilt_min", 0), High: e.number("tilt_max", 100)}
-	e.bind(tilt.Percent(home.Tilt), source{"tilt_status_topic", "tilt_status_template"}, tilt.Read,
-		source{"tilt_command_topic", "tilt_command_template"}, e.travels(tilt))
-	if _, given := e.config["payload_stop"]; e.has("payload_stop") || !given && !valve {
-		stop := e.text("payload_stop", "STOP")
-		e.bind(home.Press(home.Stop), source{}, nil, command, func(any) any { return stop })
-	}
-	opening, closing := e.text("state_opening", "opening"), e.text("state_closing", "closing")
-	e.bind(home.Capability{Name: home.Moving, Type: home.Choice}, state, func(v any) any {
-		return scale.Pick(v == opening, "opening", scale.Pick(v == closing, "closing", "stopped"))
-	}, source{}, nil)
-}
-
 func (e *entity) addThermostat() {
 	c := home.Capability{Name: home.Target, Type: home.Number, Unit: "°C", Min: 7, Max: 35, Step: e.number("temp_step", 0)}
 	if e.device.Kind == "climate" {
