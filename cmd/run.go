@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/peep/firmware"
+	"example.com/peep/internal/console"
 	"example.com/peep/internal/control"
 	"example.com/peep/tape"
 )
@@ -24,7 +25,7 @@ func (a *app) runCommand() *cobra.Command {
 			if verbose {
 				level = slog.LevelDebug
 			}
-			a.opts.Log = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: level}))
+			a.opts.Log = console.Log(cmd.ErrOrStderr(), level)
 			if err := a.whileBusy(cmd.Context(), func() error { return a.takeTape(cmd.Context()) }); err != nil {
 				return err
 			}
