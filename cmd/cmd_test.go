@@ -160,7 +160,10 @@ func TestExportThenImport(t *testing.T) {
 }
 
 func TestMistypedCommandsFail(t *testing.T) {
-	for args, want := range map[string]string{"tape lgo": "unknown command", "ask": "nothing to ask", "run --mike": "peep run --help"} {
+	for args, want := range map[string]string{
+		"tape lgo": "see `peep tape --help`", "stauts": `unknown command "stauts" for "peep": did you mean status?`,
+		"ask": "nothing to ask", "run --mike": "peep run --help",
+	} {
 		_, err := peeptest.New(t, "").Try("", strings.Fields(args)...)
 		rig.WantError(t, err, want)
 	}

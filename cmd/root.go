@@ -58,7 +58,16 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
-	return root.ExecuteContext(ctx)
+	cmd, err := root.ExecuteContextC(ctx)
+	if err == nil || !strings.HasPrefix(err.Error(), "unknown command ") {
+		return err
+	}
+	// cobra's suggestions take several lines, and it makes none for a subcommand.
+	unknown, near, ok := strings.Cut(err.Error(), "\n\nDid you mean this?")
+	if ok {
+		return fmt.Errorf("%s: did you mean %s?", unknown, strings.Join(strings.Fields(near), " or "))
+	}
+	return fmt.Errorf("%w: see `%s --help`", err, cmd.CommandPath())
 }
 
 // app is what the commands share.
