@@ -77,6 +77,9 @@ func (l *library) find(what string, level agent.Level) ([]item, error) {
 			return items, nil
 		}
 	}
+	if what == "" {
+		return nil, fmt.Errorf("there is nothing to play: name a station under player.stations in peep.yaml, or put music in %s", l.folder)
+	}
 	return nil, fmt.Errorf("nothing is called %.60q. %s", what, l.describe(""))
 }
 

@@ -166,3 +166,8 @@ func TestRefusalsNameTheFixAndLeaveTheMusicOn(t *testing.T) {
 	rig.Check(t, err)
 	r.awaitSample(200)
 }
+
+func TestWithNothingToPlayItSaysWhereMusicGoes(t *testing.T) {
+	_, err := newRoom(t).try(agent.Household, "/play")
+	rig.WantError(t, err, "nothing to play", "player.stations", "put music in")
+}
