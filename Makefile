@@ -2,6 +2,8 @@
 
 PYTHON ?= python3
 PREFIX ?= /usr/local
+# zsh and sh leave the ~ of PREFIX=~/.local alone.
+override PREFIX := $(patsubst ~/%,$(HOME)/%,$(PREFIX))
 SHARE = $(DESTDIR)$(PREFIX)/share
 LOCAL := $(or $(PEEP_LOCAL),.local)
 LAUNCHER := $(PYTHON) internal/local/local.py
