@@ -187,7 +187,11 @@ func (c *Card) setBootLines(config payload.Config) error {
 	if err != nil {
 		return err
 	}
-	c.set(configFile, install.WithBootLines(c.text(configFile), "", lines))
+	text := install.WithBootLines(c.text(configFile), "", lines)
+	if len(lines) == 0 && text != c.text(configFile) {
+		c.note("the card was set up for a board, and this run takes that out: to keep it, add BOARD=NAME or --board again")
+	}
+	c.set(configFile, text)
 	overlays, _ := c.list("overlays") // with no such folder, it has none
 	for _, name := range install.Overlays(lines) {
 		if !matches(overlays, strings.ToLower(name)+".dtbo") {

@@ -128,6 +128,14 @@ func TestASecondRunAddsNothing(t *testing.T) {
 	}
 }
 
+func TestASecondRunWithoutTheBoardSaysSo(t *testing.T) {
+	once, _ := flashed(t, imager(t), Settings{}, "board: aiy-voice")
+	twice, notes := flashed(t, once, Settings{}, "name: hall")
+	has(t, notes, "add BOARD=NAME")
+	_, notes = flashed(t, twice, Settings{}, "name: hall")
+	rig.Equal(t, notes, "")
+}
+
 func TestAStockSystemGetsWiFiAndAUser(t *testing.T) {
 	_, notes := flashed(t, stock(), Settings{}, "board: respeaker-2mic-v2")
 	has(t, notes, "no Wi-Fi", "no user", "lacks the overlay respeaker-2mic-v2_0")
