@@ -70,7 +70,7 @@ func choose(providers []remote.Provider, answer string) (remote.Provider, error)
 func askAddress(ctx context.Context, iv *cli.Interview, p remote.Provider, suggested string) (*server, error) {
 	a := address{URL: p.URL, section: "model"}
 	if p.Model == "" {
-		a.URL = iv.Ask("Its address, usually ending in /v1", suggested)
+		a.URL = iv.Ask("Its address, such as http://nas:8080/v1", suggested)
 	}
 	if p.KeyVar != "" {
 		if os.Getenv(p.KeyVar) != "" && remote.SameOrigin(a.URL, p.URL) {
