@@ -74,6 +74,7 @@ func (p *plugin) add(a agenda, call agent.Call, j job) (string, error) {
 	}
 	j.Author = tool.Author(call.From)
 	j.id, j.From = strings.ToLower(rand.Text()[:8]), a.now
+	p.warn()
 	return "Set: " + j.describe(a.now), p.host.Save(jobKey+j.id, j)
 }
 

@@ -9,10 +9,12 @@ package schedule
 
 import (
 	"context"
+	"fmt"
 	"sync"
 	"time"
 
 	"example.com/peep/agent"
+	"example.com/peep/agent/cli"
 	"example.com/peep/agent/slash"
 	"example.com/peep/internal/clockstep"
 	"example.com/peep/internal/command"
@@ -32,13 +34,14 @@ type plugin struct {
 	born    time.Duration // the uptime at Setup
 	tools   []agent.Tool
 	changed chan struct{} // has the channel look at the jobs again
+	warn    func()        // that a new job will not fire in this process
 
 	mu     sync.Mutex         // held from reading a job to committing it
 	firing map[string]*firing // by the job's id
 }
 
 func newPlugin(c clockstep.Clock) *plugin {
-	p := &plugin{clock: c, changed: make(chan struct{}, 1), firing: map[string]*firing{}}
+	p := &plugin{clock: c, changed: make(chan struct{}, 1), warn: func() {}, firing: map[string]*firing{}}
 	p.tools = []agent.Tool{p.timerTool(), p.scheduleTool()}
 	return p
 }
@@ -60,6 +63,15 @@ func (p *plugin) Setup(host *agent.Host) error {
 		},
 	})
 	return nil
+}
+
+// ExtendCLI lets `peep ask` and `peep chat` own up when they are all that runs.
+func (p *plugin) ExtendCLI(prog *cli.Program) {
+	p.warn = func() {
+		if prog.Run.CalledAs() == "" {
+			fmt.Fprintln(prog.Root.ErrOrStderr(), "peep is not running: start `peep run`, or this will not go off.")
+		}
+	}
 }
 
 func (p *plugin) Channels() ([]agent.Channel, error) {

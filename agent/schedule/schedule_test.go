@@ -3,6 +3,7 @@ package schedule_test
 import (
 	"encoding/json"
 	"os"
+	"strings"
 	"testing"
 
 	"example.com/peep/agent/schedule"
@@ -35,4 +36,18 @@ func TestAReminderFromAskArrivesUnderRun(t *testing.T) {
 	if t.Log(size, "bytes of tools"); size == 0 || size > 950 {
 		t.Error("the tools' budget is 950 bytes")
 	}
+}
+
+func TestAskWarnsThatATimerNeedsARunningPeep(t *testing.T) {
+	peep := peeptest.New(t, "", schedule.New)
+	warned := func(text string) bool {
+		var log rig.Output
+		rig.Check(t, peep.Exec(t.Context(), nil, t.Output(), &log, "ask", text))
+		return strings.Contains(log.String(), "start `peep run`")
+	}
+	rig.Equal(t, warned("/timer action=start duration=1h"), true)
+	rig.Equal(t, warned("/timers"), false)
+	run := peep.Start()
+	rig.Equal(t, warned("/timer action=start duration=2h"), false)
+	rig.Equal(t, strings.Contains(run.Log.String(), "not running"), false)
 }
