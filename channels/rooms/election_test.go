@@ -195,6 +195,7 @@ func TestBadOldAndEndlessClaimsSilenceNobody(t *testing.T) {
 	h.broker.Pub(attic+"/claim", loud, "-r")
 	h.broker.Pub(attic+"/take", loud, "-r")
 	hall, client := h.add("Hall"), h.broker.Subscribe()
+	hall.until(func() bool { return hall.neighbours["attic"] != nil }) // and so it has subscribed
 	claims := func() (boards []string) {
 		client.Publish("peep/attic/room/tell", fmt.Sprintf(`{"id":"%d","text":"Done"}`, h.passed.Load()))
 		hall.spoken.Await(t, "Done")
