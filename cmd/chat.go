@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/peep/firmware"
 	"example.com/peep/internal/console"
 	"example.com/peep/internal/control"
+	"example.com/peep/internal/firmware"
 	"example.com/peep/tape"
 )
 

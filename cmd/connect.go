@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"example.com/peep/firmware"
 	"example.com/peep/internal/control"
+	"example.com/peep/internal/firmware"
 	"example.com/peep/tape"
 )
 

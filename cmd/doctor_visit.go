@@ -12,10 +12,10 @@ import (
 
 	"example.com/peep/agent"
 	"example.com/peep/agent/cli"
-	"example.com/peep/firmware"
 	"example.com/peep/internal/console"
 	"example.com/peep/internal/control"
 	"example.com/peep/internal/doctor"
+	"example.com/peep/internal/firmware"
 	"example.com/peep/internal/remote"
 )
 

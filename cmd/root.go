@@ -21,10 +21,10 @@ import (
 
 	"example.com/peep/agent"
 	"example.com/peep/agent/cli"
-	"example.com/peep/firmware"
 	"example.com/peep/internal/console"
 	"example.com/peep/internal/doctor"
 	"example.com/peep/internal/extend"
+	"example.com/peep/internal/firmware"
 )
 
 // Main runs the command in os.Args and exits. The first SIGINT or SIGTERM stops

@@ -19,7 +19,7 @@ import (
 	"example.com/peep/agent/cli"
 	"example.com/peep/cmd"
 	"example.com/peep/cmd/standard"
-	"example.com/peep/firmware"
+	"example.com/peep/internal/firmware"
 	"example.com/peep/internal/rig"
 	"example.com/peep/internal/rig/agenttest"
 )

@@ -12,7 +12,7 @@ import (
 
 	"example.com/peep/cmd"
 	"example.com/peep/cmd/standard"
-	"example.com/peep/firmware"
+	"example.com/peep/internal/firmware"
 	"example.com/peep/internal/rig"
 	"example.com/peep/internal/rig/modeltest"
 )

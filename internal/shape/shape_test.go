@@ -18,7 +18,7 @@ const module = "example.com/peep/"
 // layer numbers a package from the top; most of those under internal have none.
 func layer(pkg string) int {
 	return slices.IndexFunc([]string{
-		`examples/|cmd(/|$)`, `deploy`, `firmware`, `channels/`, `agent/`, `channels$`, `agent$`, `audio|tape|internal/(audio|display)`,
+		`examples/|cmd(/|$)`, `deploy`, `(internal/)?firmware`, `channels/`, `agent/`, `channels$`, `agent$`, `audio|tape|internal/(audio|display)`,
 	}, func(pattern string) bool {
 		return regexp.MustCompile("^" + module + "(" + pattern + ")").MatchString(pkg)
 	})
