@@ -146,6 +146,10 @@ func TestFailureIsExcusedAndClosed(t *testing.T) {
 	n.ask(3, " ")
 	n.ask(4, "hello")
 	n.hear("SN1 3/1 END", "SN1 4/1 You said: hello", "SN1 4/2 END")
+	n.running.Log.Await(t, "the limit is 8192")
+	n.model.Then(modeltest.Say("Quite."))
+	n.ask(5, strings.Repeat("a", maxQuestion))
+	n.hear("SN1 5/1 Quite.")
 }
 
 // linger starts a reply that never ends.
@@ -193,9 +197,13 @@ func TestFloodIsClosedWithNoModel(t *testing.T) {
 		n.ask(id, "hi")
 		n.hear(fmt.Sprintf("SN1 %d/1 You said: hi", id), fmt.Sprintf("SN1 %d/2 END", id))
 	}
-	n.ask(20, "hi")
-	n.hear("SN1 20/1 END")
-	n.elapsed.Add(int64(refill))
+	for _, wait := range []time.Duration{0, refill - time.Millisecond} {
+		n.elapsed.Add(int64(wait))
+		n.ask(20, "hi")
+		n.hear("SN1 20/1 END")
+	}
+	n.running.Log.Await(t, "past 10 at once, one is answered every 2s")
+	n.elapsed.Add(int64(time.Millisecond))
 	n.ask(20, "hi")
 	n.hear("SN1 20/1 You said: hi")
 }

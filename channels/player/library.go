@@ -95,9 +95,14 @@ func (l *library) named(what string, match matcher) []item {
 	return []item{{title: l.stations[i].Name, url: l.stations[i].URL, station: true}}
 }
 
-func (l *library) files(what string, match matcher) (items []item) {
-	what, seen := home.Fold(what), 0
-	_ = fs.WalkDir(os.DirFS(l.folder), ".", func(path string, entry fs.DirEntry, err error) error { // what cannot be read is not there
+func (l *library) files(what string, match matcher) []item {
+	return l.search(os.DirFS(l.folder), what, match)
+}
+
+func (l *library) search(tree fs.FS, what string, match matcher) (items []item) {
+	what, seen := home.Fold(what), -1 // the folder itself is no entry
+
+	_ = fs.WalkDir(tree, ".", func(path string, entry fs.DirEntry, err error) error { // what cannot be read is not there
 		ext := filepath.Ext(path)
 		switch seen++; {
 		case seen > maxEntries || len(items) == maxQueue:

@@ -3,11 +3,10 @@ package player
 import (
 	"fmt"
 	"net/http"
-	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"example.com/peep/agent"
 	"example.com/peep/internal/rig"
@@ -43,11 +42,10 @@ func TestLimitsOfPlaylists(t *testing.T) {
 	}
 }
 
-func TestTheLimitOfTheQueue(t *testing.T) {
-	l := library{folder: t.TempDir()}
-	for i := range maxQueue + 1 {
-		rig.Check(t, os.WriteFile(filepath.Join(l.folder, fmt.Sprintf("%04d.mp3", i)), nil, 0o600))
+func TestLimitsOfAFolder(t *testing.T) {
+	found := func(ahead int, called string) int {
+		return len(new(library).search(rig.Crowded(fstest.MapFS{"last.mp3": {}}, ahead, called), "", hasWords))
 	}
-	rig.Equal(t, len(l.files("", hasWords)), maxQueue)
-	rig.Equal(t, len(l.files(fmt.Sprint(maxQueue), hasWords)), 1) // the last is still found by its name
+	rig.Equal(t, []int{found(maxQueue-1, "a.mp3"), found(maxQueue, "a.mp3"), found(10*maxQueue, "a.mp3")}, []int{maxQueue, maxQueue, maxQueue})
+	rig.Equal(t, []int{found(maxEntries-1, "a"), found(maxEntries, "a")}, []int{1, 0})
 }

@@ -176,7 +176,7 @@ func TestTimers(t *testing.T) {
 
 	p = s.connect()
 	timer("finished", "eggs", 0, false) // or comes late
-	for i := range 2 * maxTimers {
+	for i := range maxTimers + 1 {
 		timer("started", fmt.Sprint(i), 3600, false)
 	}
 	p.sync()
@@ -184,4 +184,6 @@ func TestTimers(t *testing.T) {
 	s.events.Await(t, "string over")
 	rig.Equal(t, strings.Count(s.events.String(), "channels.Signal {timer }"), 2)
 	rig.Equal(t, len(s.plugin.timers.running), maxTimers)
+	timer("finished", fmt.Sprint(maxTimers), 0, false) // the one that is not counted
+	(<-s.rings) <- nil
 }

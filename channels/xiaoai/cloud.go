@@ -104,10 +104,12 @@ func (c *cloud) send(ctx context.Context, r request) (response, error) {
 		defer resp.Body.Close()
 		got.status, got.cookies = resp.StatusCode, resp.Cookies()
 		got.date, _ = http.ParseTime(resp.Header.Get("Date"))
-		got.body, err = io.ReadAll(io.LimitReader(resp.Body, maxAnswer))
+		got.body, err = io.ReadAll(io.LimitReader(resp.Body, maxAnswer+1))
 	}
 	if err != nil {
 		return got, fmt.Errorf("%s cannot be reached (%s): check the network", got.host, gist(err))
+	} else if len(got.body) > maxAnswer {
+		return got, fmt.Errorf("the answer from %s is over the limit of %d MiB: wait, or if it lasts, look for a newer peep", got.host, maxAnswer>>20)
 	}
 	return got, nil
 }

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	maxSpeakers = 8
+	maxSpeakers = 16
 	everything  = "*" // as a trigger
 )
 

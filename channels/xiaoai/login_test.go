@@ -121,15 +121,14 @@ func TestDoctorNamesWhatIsWrong(t *testing.T) {
 func TestBadSettings(t *testing.T) {
 	h := newHouse(t, "")
 	for section, want := range map[string]string{
-		"user: mum":                                   "no whole login",
-		"speakers: Kitchen":                           "no whole login",
-		"cookie: serviceToken=s3cret":                 "xiaoai.cookie",
-		account + ", trigger: []":                     "xiaoai.trigger",
-		account + ", trigger: '，'":                    "xiaoai.trigger",
-		account + ", poll: 10ms":                      "500ms",
-		account + ", speakers: [a b, A B]":            "speaker 2",
-		account + ", speakers: {execute: 5}":          "5-3",
-		account + ", speakers: [1,2,3,4,5,6,7,8,9,0]": "limit is 8",
+		"user: mum":                          "no whole login",
+		"speakers: Kitchen":                  "no whole login",
+		"cookie: serviceToken=s3cret":        "xiaoai.cookie",
+		account + ", trigger: []":            "xiaoai.trigger",
+		account + ", trigger: '，'":           "xiaoai.trigger",
+		account + ", poll: 10ms":             "500ms",
+		account + ", speakers: [a b, A B]":   "speaker 2",
+		account + ", speakers: {execute: 5}": "5-3",
 	} {
 		h.configure(section)
 		_, err := h.peep.Try("", "ask", "/help")

@@ -202,12 +202,15 @@ func (h *house) quiet() {
 func TestFailureIsExcused(t *testing.T) {
 	h := started(t, account)
 	h.model.Then(modeltest.Fail(400, "the cause"))
-	for _, question := range []string{"请问 why", "请问" + strings.Repeat("长", maxQuestion)} {
+	for _, question := range []string{"请问 why", "请问" + strings.Repeat("x", maxQuestion+1)} {
 		h.hears("kitchen", question)
 		h.want("kitchen pauses", "kitchen says "+sorry.en)
 		h.settle()
 	}
 	h.running.Log.Expect(t, "the cause", "the limit is 8192")
+	h.model.Then(modeltest.Say("Quite."))
+	h.hears("kitchen", "请问"+strings.Repeat("x", maxQuestion))
+	h.want("kitchen pauses", "kitchen says Quite.")
 }
 
 func TestPollsBackOffAndLeaveWhatIsStale(t *testing.T) {

@@ -99,7 +99,11 @@ func (l *Link) run(ctx context.Context, peer string, c call, progress func(any))
 	ctx, cancel := context.WithTimeout(command.From(ctx, caller), callTimeout)
 	defer cancel()
 	table, _ := agent.Lookup[command.Table](l.host)
-	return table.Run(ctx, c.Command, c.Args, progress)
+	value, err := table.Run(ctx, c.Command, c.Args, progress)
+	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() != nil {
+		err = errors.New("the call ran past the limit of a minute: try it again")
+	}
+	return value, err
 }
 
 // running is a call under way.

@@ -1,15 +1,20 @@
 package link
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"example.com/peep/agent"
 	"example.com/peep/channels/internal/packet"
+	"example.com/peep/internal/command"
+	"example.com/peep/internal/pause"
 	"example.com/peep/internal/rig"
 	"example.com/peep/internal/rig/agenttest"
 )
@@ -26,7 +31,7 @@ func TestLimitsOfARequest(t *testing.T) {
 // unserved is a link in which all that comes must wait.
 func unserved(host *agent.Host) *Link {
 	l := new(Link)
-	l.Open(host, Options{Plugin: "test", Channel: "test"})
+	l.Open(host, Options{Plugin: "test", Channel: "test", Level: func(string) agent.Level { return agent.Owner }})
 	return l
 }
 
@@ -118,4 +123,20 @@ func TestLimitsOfOtherMessagesThatWait(t *testing.T) {
 		}
 		rig.Equal(t, kept, c.count)
 	}
+}
+
+func TestTheLimitOfACallsTime(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		host := agenttest.Host(t)
+		agent.Provide(host, command.Table{command.New("sleep", agent.Guest, func(ctx context.Context, d time.Duration) (any, error) {
+			pause.For(ctx, d)
+			return nil, ctx.Err()
+		})})
+		sleep := func(d time.Duration) error {
+			_, err := unserved(host).run(t.Context(), "ada", call{Command: "sleep", Args: encode(d)}, nil)
+			return err
+		}
+		rig.Check(t, sleep(callTimeout-1))
+		rig.WantError(t, sleep(callTimeout+1), "limit of a minute")
+	})
 }
