@@ -89,7 +89,9 @@ func fileError(path string, err error) error {
 
 // ReadFile gives the first channel of a WAV or FLAC file at the given rate.
 // It refuses a file of more than 64 Mi samples; stream those with [Open].
-func ReadFile(path string, rate int) ([]int16, error) {
+func ReadFile(path string, rate int) ([]int16, error) { return readFile(path, rate, maxFileSamples) }
+
+func readFile(path string, rate, limit int) ([]int16, error) {
 	src, err := Open(path)
 	if err != nil {
 		return nil, err
@@ -100,15 +102,15 @@ func ReadFile(path string, rate int) ([]int16, error) {
 		return nil, err
 	}
 	var samples []int16
-	for buf := make([]int16, 4096); len(samples) <= maxFileSamples; {
+	for buf := make([]int16, 4096); ; {
 		n, err := r.Read(buf)
-		samples = append(samples, buf[:n]...)
-		if errors.Is(err, io.EOF) {
+		switch samples = append(samples, buf[:n]...); {
+		case len(samples) > limit:
+			return nil, fmt.Errorf("%s: it is longer than %d minutes; cut it into parts", path, limit/rate/60)
+		case errors.Is(err, io.EOF):
 			return samples, nil
-		}
-		if err != nil {
+		case err != nil:
 			return nil, err
 		}
 	}
-	return nil, fmt.Errorf("%s: it is longer than %d minutes; cut it into parts", path, maxFileSamples/rate/60)
 }

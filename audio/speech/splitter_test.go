@@ -80,6 +80,9 @@ func TestFlushStartsAfresh(t *testing.T) {
 }
 
 func TestEndlessSentence(t *testing.T) {
+	if most := strings.Repeat("a", maxSentence); !slices.Equal(split(most), []string{most}) || !slices.Equal(split(most+"b"), []string{most, "b"}) {
+		t.Errorf("a sentence is not cut after %d bytes", maxSentence)
+	}
 	for _, tc := range []struct{ unit, end, joint string }{
 		{"on and on, ", ",", " "}, {"word ", "word", " "}, {"一直说下去，", "，", ""}, {"说", "说", ""},
 	} {

@@ -163,9 +163,15 @@ func TestFileSpeakerStopsAtItsLimit(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		path := filepath.Join(t.TempDir(), "out.wav")
 		speaker := openSpeaker(t, New(), path)
-		time.Sleep(7 * time.Hour)
-		_, err := speaker.Write(make([]byte, 960))
-		wantError(t, err, path, "full at 1 GiB")
+		const second = 2 * recordRate // bytes
+		time.Sleep(recordLimit / second * time.Second)
+		_, err := speaker.Write(make([]byte, recordLimit%second))
+		check(t, err)
+		for _, wait := range []time.Duration{0, time.Hour} {
+			time.Sleep(wait)
+			_, err = speaker.Write(make([]byte, 2))
+			wantError(t, err, path, "full at 1 GiB")
+		}
 	})
 }
 

@@ -1,10 +1,13 @@
 package wake
 
 import (
+	"archive/zip"
+	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
+	"testing/fstest"
 
 	"example.com/peep/internal/rig"
 )
@@ -26,4 +29,28 @@ func TestLimitsAtTheirEdges(t *testing.T) {
 		_, err := readProgram(path)
 		return err
 	}, "limit of 1024 KiB")
+}
+
+func TestLimitsOfASource(t *testing.T) {
+	files := fstest.MapFS{"okay_nabu.json": {Data: published(t, "okay_nabu.json")}, "okay_nabu.tflite": {Data: published(t, "okay_nabu.tflite")}}
+	among := func(n int) error {
+		_, err := search(t.Context(), "okay_nabu", rig.Crowded(files, n-len(files), "a"))
+		return err
+	}
+	rig.Check(t, among(maxEntries))
+	rig.WantError(t, among(maxEntries+1), "more than 200000 entries")
+
+	var archive bytes.Buffer
+	w := zip.NewWriter(&archive)
+	rig.Check(t, w.AddFS(files))
+	rig.Check(t, w.Close())
+	rig.Edge(t, maxArchive, func(n int) error {
+		file, err := os.CreateTemp(t.TempDir(), "")
+		rig.Check(t, err)
+		defer file.Close()
+		_, err = file.WriteAt(archive.Bytes(), int64(n-archive.Len())) // behind a hole, which a zip may have
+		rig.Check(t, err)
+		_, err = fromDisk(t.Context(), "okay_nabu", file.Name())
+		return err
+	}, "up to 64 MiB")
 }

@@ -128,6 +128,23 @@ func TestAFullGIFStaysWhole(t *testing.T) {
 	}
 }
 
+func TestAGIFFillsItsLimitToTheByte(t *testing.T) {
+	film := func(limit int64) (size int64, _ error) {
+		g, img := newGIF(t)
+		g.limit = limit
+		img.Set(1, 0, color.White)
+		refusal := g.Draw(img)
+		info, err := g.file.Stat()
+		rig.Check(t, err)
+		return info.Size(), refusal
+	}
+	size, _ := film(maxGIF)
+	_, err := film(size)
+	rig.Check(t, err)
+	_, err = film(size - 1)
+	rig.WantError(t, err, "has reached its limit of")
+}
+
 func TestAGIFFrameAllocatesNothing(t *testing.T) {
 	g, img := newGIF(t)
 	allocatesNothing(t, g, img)
