@@ -32,25 +32,33 @@ func (j *job) binary(ctx context.Context, arch string) ([]byte, error) {
 		}
 	}
 
-	file, err := os.Open(path)
+	binary, err := readAtMost(path, maxBinary)
 	if err != nil {
 		return nil, fmt.Errorf("%w: give --binary a peep for %s", err, arch)
-	}
-	defer file.Close()
-	binary, err := io.ReadAll(io.LimitReader(file, maxBinary+1))
-	if err != nil {
-		return nil, err
 	}
 	alsoRuns := map[string][]string{"arm64": {"armv7", "armv6"}, "armv7": {"armv6"}}
 	switch built := slot.Describe(binary, "").Arch; {
 	case built != arch && j.flags.binary+j.flags.source == "":
 		return nil, fmt.Errorf("the board needs a binary for %s: give --binary %s, which `make dist` builds, or --source with a checkout", arch, name)
-	case built == "" || len(binary) > maxBinary:
-		return nil, fmt.Errorf("%s is not a peep for Linux of up to %d MiB: give --binary %s, unpacked", path, maxBinary>>20, name)
+	case built == "":
+		return nil, fmt.Errorf("%s is not a peep for Linux: give --binary %s, unpacked", path, name)
 	case built != arch && !slices.Contains(alsoRuns[arch], built):
 		return nil, fmt.Errorf("%s is for %s, and the board is %s: give --binary %s", path, built, arch, name)
 	}
 	return binary, nil
+}
+
+func readAtMost(path string, limit int) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, int64(limit)+1))
+	if len(data) > limit {
+		return nil, fmt.Errorf("%s is over the limit of %d MiB", path, limit>>20)
+	}
+	return data, err
 }
 
 // build has the checkout's Makefile make a binary, and returns its path. The source is that

@@ -58,7 +58,9 @@ func (j *job) editOnce(ctx context.Context, file string, old []byte) error {
 	if err := editor.Run(); err != nil {
 		return fmt.Errorf("the editor %q failed (%w): name another in $EDITOR", name, err)
 	}
-	config, err := os.ReadFile(file)
+	edited := payload.Files{}
+	err := edited.Add(os.DirFS(filepath.Dir(file)), payload.ConfigFile)
+	config := edited[payload.ConfigFile]
 	if err != nil {
 		return err
 	} else if bytes.Equal(config, old) {

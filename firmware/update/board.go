@@ -11,12 +11,13 @@ import (
 	"fmt"
 	"net"
 	"net/url"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
 	paho "github.com/eclipse/paho.mqtt.golang"
+
+	"example.com/peep/internal/lan"
 )
 
 // login is an owner's way to a board: the house's broker, or the board's own.
@@ -52,7 +53,7 @@ func (b *board) prepare(home string) (err error) {
 	} else if !filepath.IsAbs(b.CA) {
 		b.CA = filepath.Join(home, b.CA)
 	}
-	pem, err := os.ReadFile(b.CA)
+	pem, err := lan.ReadPEM(b.CA)
 	if b.roots = x509.NewCertPool(); err == nil && !b.roots.AppendCertsFromPEM(pem) {
 		err = fmt.Errorf("%s holds no certificate: give a PEM file", b.CA)
 	}

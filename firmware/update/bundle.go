@@ -25,7 +25,7 @@ import (
 // so a bundle can be judged from its first kilobyte, before anything is written.
 const (
 	format    = 1
-	maxBinary = 128 << 20
+	maxBinary = 256 << 20
 	maxLine   = 4096
 )
 
@@ -105,7 +105,7 @@ func unpack(from io.Reader, keys []minisign.PublicKey) (*bundle, error) {
 	line = slices.Clone(line)
 	var m manifest
 	switch {
-	case err != nil && !errors.Is(err, bufio.ErrBufferFull):
+	case err != nil:
 		return nil, broken(err)
 	case json.Unmarshal(line, &m) != nil && m.Format <= format, m.Format < 1:
 		return nil, errors.New(notOne)
@@ -169,7 +169,9 @@ func broken(err error) error {
 	switch {
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		return errors.New("the bundle is cut short: send it again")
-	case corrupt, errors.Is(err, gzip.ErrChecksum), errors.Is(err, gzip.ErrHeader), errors.Is(err, bufio.ErrBufferFull):
+	case errors.Is(err, bufio.ErrBufferFull):
+		return fmt.Errorf("that is not a signed bundle, whose first lines have at most %d KiB: make one with `peep update bundle`", maxLine>>10)
+	case corrupt, errors.Is(err, gzip.ErrChecksum), errors.Is(err, gzip.ErrHeader):
 		return errAltered
 	}
 	return fmt.Errorf("the bundle is cut short: %w", err)

@@ -205,7 +205,6 @@ func TestRefusalsChangeNothing(t *testing.T) {
 		{files{"user-data": "#cloud-config\na: b\nc: [\n"}, Settings{}, "line 3"},
 		{files{"user-data": "#cloud-config\na: b\n---\nc: d\n"}, Settings{}, "more than one document"},
 		{files{"user-data": "#cloud-config\nbootcmd: date\n"}, Settings{}, "line 2: bootcmd is not"},
-		{files{"user-data": strings.Repeat("#\n", maxText)}, Settings{}, "over 1 MiB"},
 		{files{"network-config": "version: 1\nconfig: []\n"}, wifi, "not of version 2"},
 		{files{"network-config": "- a\n"}, wifi, "network-config cannot be merged"},
 		{files{"network-config": "network: ["}, Settings{}, "network-config cannot be merged"},

@@ -103,7 +103,7 @@ func EachFile(archive *zip.Reader, take func(*zip.File, io.Reader) error) error 
 	}
 	var size uint64
 	for i, file := range archive.File {
-		if size += min(file.UncompressedSize64, maxBackup); size >= maxBackup || i >= maxBackupFiles {
+		if size += min(file.UncompressedSize64, maxBackup+1); size > maxBackup || i >= maxBackupFiles {
 			return fmt.Errorf("it has more than %d GiB or %d files", maxBackup>>30, maxBackupFiles)
 		} else if file.Mode().IsDir() {
 			continue
