@@ -72,7 +72,7 @@ func Do(ctx context.Context, store tape.Store, home string, what tape.Erasure) (
 	}
 	text, err := mention.Of(what.Text)
 	if err == nil {
-		err = r.sweep(home, text)
+		err = r.sweep(home, text, largest)
 	}
 	return r, err
 }

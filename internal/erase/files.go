@@ -20,8 +20,8 @@ import (
 // largest is the most bytes in a file that is edited, which takes several times as many of memory.
 const largest = 4 << 20
 
-// sweep cuts the text from Markdown files and the workspace, and lists the other files that have it.
-func (r *Report) sweep(home string, text mention.Text) error {
+// sweep cuts the text from Markdown files and the workspace, up to a size, and lists the other files that have it.
+func (r *Report) sweep(home string, text mention.Text, most int64) error {
 	return fs.WalkDir(os.DirFS(home), ".", func(name string, entry fs.DirEntry, err error) error {
 		if stored, _ := path.Match("archive/*.jsonl.gz", name); stored || slices.Contains([]string{"tape.db", "tape.db.new", "tape.db.snapshot", "tape.db.damaged"}, name) {
 			return nil // the store has seen to its own
@@ -31,7 +31,7 @@ func (r *Report) sweep(home string, text mention.Text) error {
 			shown = path.Dir(shown)
 		}
 		if err == nil && !entry.IsDir() {
-			left, err = r.sweepFile(filepath.Join(home, name), entry.Type().IsRegular() && editable(name), text)
+			left, err = r.sweepFile(filepath.Join(home, name), entry.Type().IsRegular() && editable(name), most, text)
 		}
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
@@ -60,7 +60,7 @@ func cause(err error) error {
 }
 
 // sweepFile reports whether the text is left in the file.
-func (r *Report) sweepFile(name string, edit bool, text mention.Text) (left bool, err error) {
+func (r *Report) sweepFile(name string, edit bool, most int64, text mention.Text) (left bool, err error) {
 	info, err := os.Stat(name)
 	if err != nil || !info.Mode().IsRegular() {
 		return false, err
@@ -70,7 +70,7 @@ func (r *Report) sweepFile(name string, edit bool, text mention.Text) (left bool
 		return false, err
 	}
 	defer f.Close()
-	if !edit || info.Size() > largest {
+	if !edit || info.Size() > most {
 		return has(textfile.Reader(f), text)
 	}
 	content, err := io.ReadAll(textfile.Reader(f))

@@ -1,21 +1,23 @@
-package erase_test
+package erase
 
 import (
 	"os"
 	"path/filepath"
 	"testing"
 
-	"example.com/peep/internal/erase"
+	"example.com/peep/internal/erase/mention"
 	"example.com/peep/internal/rig"
-	"example.com/peep/internal/rig/agenttest"
 )
 
 func TestTheLimitOfAFile(t *testing.T) {
-	for size, want := range map[int]erase.Report{4 << 20: {Files: 1}, 4<<20 + 1: {Left: []string{"MEMORY.md"}}} {
+	const most = 100
+	text, err := mention.Of("zanzibar")
+	rig.Check(t, err)
+	for size, want := range map[int]Report{most: {Files: 1}, most + 1: {Left: []string{"MEMORY.md"}}} {
+		var report Report
 		home := t.TempDir()
 		rig.Check(t, os.WriteFile(filepath.Join(home, "MEMORY.md"), []byte(rig.Padded("Zanzibar", size)), 0o600))
-		report, err := erase.Text(agenttest.Tape(t), home, "zanzibar")
-		rig.Check(t, err)
+		rig.Check(t, report.sweep(home, text, most))
 		rig.Equal(t, report, want)
 	}
 }
