@@ -9,6 +9,8 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 	bolterr "go.etcd.io/bbolt/errors"
+
+	"example.com/peep/internal/fanout"
 )
 
 // format is the version of the layout below, and of the index's. A change that an older peep
@@ -102,8 +104,8 @@ func (f *File) update(do func(*bolt.Tx) error) error {
 		var refused error
 		err := f.db.Update(func(tx *bolt.Tx) error { refused = do(tx); return refused })
 		if err == nil {
-			signal(f.committed)
-			signal(f.changed)
+			fanout.Nudge(f.committed)
+			fanout.Nudge(f.changed)
 			return nil
 		}
 		if err = fmt.Errorf("cannot write to the tape: %w", err); refused != nil || errors.Is(err, bolterr.ErrDatabaseNotOpen) {
@@ -124,11 +126,4 @@ func (f *File) read(do func(*bolt.Tx) error) (h *held, err error) {
 
 func (f *File) damaged(why any) error {
 	return damage{fmt.Errorf("the tape %s is damaged (%.200s): `peep run` sets it aside and saves what can be read; or restore a backup", f.path, fmt.Sprint(why))}
-}
-
-func signal(c chan struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
 }

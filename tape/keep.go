@@ -7,6 +7,8 @@ import (
 	"time"
 
 	bolt "go.etcd.io/bbolt"
+
+	"example.com/peep/internal/fanout"
 )
 
 // Care is how a [File] that was opened with [Keep] tells of its troubles.
@@ -121,10 +123,15 @@ func (f *File) hold(fault error) {
 	if was := f.holding(); was != nil {
 		h = *was
 	}
-	_ = f.view(func(tx *bolt.Tx) error { h.last = max(h.last, ID(tx.Bucket(entriesBucket).Sequence())); return nil })
-	h.fault = fault
+	h.fault, h.last = fault, max(h.last, f.lastID())
 	f.held.Store(&h)
-	signal(f.changed)
+	fanout.Nudge(f.changed)
+}
+
+// lastID is the newest that the file has given out, or 0 if it cannot say.
+func (f *File) lastID() (last ID) {
+	_ = f.view(func(tx *bolt.Tx) error { last = ID(tx.Bucket(entriesBucket).Sequence()); return nil })
+	return last
 }
 
 // revive tries to get back to the disk.

@@ -3,6 +3,7 @@ package tape_test
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -259,6 +260,26 @@ func TestSnapshotsAreDailyAndOnlyOfAChange(t *testing.T) {
 		k.tend(t)
 		after, _ := os.Stat(path + ".snapshot")
 		rig.Equal(t, os.SameFile(before, after), true)
+	})
+}
+
+func TestATapeThatIsReopenedAfterItsSnapshotMissesNothingAndStaysLocked(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "tape.db")
+	synctest.Test(t, func(t *testing.T) {
+		k := keep(t, path)
+		var writer sync.WaitGroup
+		writer.Go(func() {
+			time.Sleep(time.Minute) // when the snapshot is due
+			for i := range 100 {
+				commit(t, k, said("a", fmt.Sprint("word ", i)))
+			}
+		})
+		k.tend(t)
+		writer.Wait()
+		_, err := tape.Open(path)
+		rig.Equal(t, errors.Is(err, tape.ErrBusy), true)
+		rig.Equal(t, len(k.whole(t)), 100)
+		rig.Equal(t, k.told.String(), "")
 	})
 }
 

@@ -13,6 +13,7 @@ import (
 	bolt "go.etcd.io/bbolt"
 	bolterr "go.etcd.io/bbolt/errors"
 
+	"example.com/peep/internal/fanout"
 	"example.com/peep/internal/safefile"
 )
 
@@ -104,7 +105,7 @@ func (f *File) replace(need int64, fill func(*bolt.DB) error) error {
 	f.swapping.Lock()
 	f.db, spare = db, f.db
 	f.swapping.Unlock()
-	signal(f.changed)
+	fanout.Nudge(f.changed)
 	return safefile.SyncFolder(filepath.Dir(f.path))
 }
 

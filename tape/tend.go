@@ -21,12 +21,32 @@ func (f *File) Tend(ctx context.Context) {
 			continue
 		}
 		if f.holding() == nil {
-			if f.endure(f.takeSnapshot) != nil && f.holding() == nil {
+			if f.endure(f.takeSnapshot) == nil {
+				f.reopen()
+			} else if f.holding() == nil {
 				f.await(ctx, retryAfter, true) // there is no room for one
 			}
 		} else if writable(filepath.Dir(f.path)) && f.revive() != nil {
 			f.complain()
 		}
+	}
+}
+
+// reopen sheds bbolt's note of each page that it has reused, which grows with
+// the tape, and unmaps what the snapshot has read. Other commands find the
+// socket meanwhile, and so leave the lock alone.
+func (f *File) reopen() {
+	f.rewriting.Lock()
+	defer f.rewriting.Unlock()
+	f.writing.Lock()
+	defer f.writing.Unlock()
+	if f.holding() != nil {
+		return
+	}
+	last := f.lastID()
+	if err := f.connect(); err != nil {
+		f.held.Store(&held{fault: err, last: last})
+		f.care.Report(err)
 	}
 }
 
