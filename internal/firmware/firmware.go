@@ -163,6 +163,7 @@ func (d *Device) Run() error {
 	d.opts.Log.Info("peep is up", "name", host.Device.Name, "version", d.opts.Version, "home", d.opts.Home)
 	notify(daemon.SdNotifyReady)
 	defer context.AfterFunc(d.ctx, func() { notify(daemon.SdNotifyStopping) })()
+	spareThreads()
 	go d.dog.probe(d.ctx, host)
 	go tidy(host.Subscribe(d.ctx), debug.FreeOSMemory)
 	supervise(d.ctx, host, d.opts.Log, channels)
