@@ -269,8 +269,9 @@ func TestTheLayerUsesAllOfItsRoom(t *testing.T) {
 	check(t, layerIn(8*tokens.Text(whole)-1), "厨房…")
 
 	h.add("rules", strings.Repeat("rule ", 1000), "always: true")
-	whole = layerIn(200000)
-	body := tokens.Text(whole[strings.Index(whole, "\n\n# Skill: rules"):])
+	const heading = "\n\n# Skill: rules"
+	_, steps, _ := strings.Cut(layerIn(200000), heading)
+	body := tokens.Text(heading + steps)
 	check(t, layerIn(16*body), "Steps of rule")
 	check(t, layerIn(16*body-1), "!Steps of rule", "- rules: ")
 }
