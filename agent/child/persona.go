@@ -17,7 +17,7 @@ import (
 
 const (
 	personaFile = "CHILD.md"
-	maxPersona  = 16 << 10
+	maxPersona  = layer.MaxChild
 )
 
 //go:embed persona.md

@@ -1,6 +1,7 @@
 package prompt
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -26,7 +27,8 @@ type draft struct {
 	Version string `json:"version"`
 	Fault   string `json:"fault,omitempty"`
 
-	path string
+	path  string
+	limit int // if it is below maxFile
 }
 
 func (p *plugin) editable() []draft {
@@ -35,7 +37,7 @@ func (p *plugin) editable() []draft {
 		{Name: "AGENTS.md", About: "Your instructions to peep"},
 		{Name: "USER.md", About: "What peep knows about you"},
 		{Name: "MEMORY.md", About: "What peep remembers"},
-		{Name: "HEARTBEAT.md", About: "Standing tasks"},
+		{Name: "HEARTBEAT.md", About: "Standing tasks", limit: layer.MaxHeartbeat},
 	}
 	for _, d := range []draft{
 		{Name: "IDENTITY.md", About: "peep's name and manner"},
@@ -47,7 +49,7 @@ func (p *plugin) editable() []draft {
 		}
 	}
 	if _, on := agent.Lookup[limits.Service](p.host); on {
-		drafts = append(drafts, draft{Name: "CHILD.md", About: "peep's character for the child, if not the usual one"})
+		drafts = append(drafts, draft{Name: "CHILD.md", About: "peep's character for the child, if not the usual one", limit: layer.MaxChild})
 	}
 	return drafts
 }
@@ -88,11 +90,12 @@ func (p *plugin) write(_ context.Context, edit draft) (any, error) {
 	}
 	p.editing.Lock()
 	defer p.editing.Unlock()
-	switch was := p.open(editable[i]); {
+	was := p.open(editable[i])
+	switch limit := cmp.Or(was.limit, maxFile); {
 	case was.Fault != "":
 		return nil, fmt.Errorf("%s: mend it on the device", was.Fault)
-	case len(edit.Text) > maxFile || strings.ContainsRune(edit.Text, 0):
-		return nil, fmt.Errorf("%s takes up to %d KiB of text: shorten it", was.Name, maxFile>>10)
+	case len(edit.Text) > limit || strings.ContainsRune(edit.Text, 0):
+		return nil, fmt.Errorf("%s takes up to %d KiB of text: shorten it", was.Name, limit>>10)
 	case was.Text == edit.Text: // a repeat
 	case was.Version != edit.Version:
 		return nil, fmt.Errorf("%s has changed since you opened it: load it again, and put your change in", was.Name)

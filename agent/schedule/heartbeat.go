@@ -23,7 +23,7 @@ const (
 	beatName    = "heartbeat" // also the channel and session of its turns
 	beatOrigin  = beatName + "/beat"
 	beatFile    = "HEARTBEAT.md"
-	maxBeatFile = 8 << 10
+	maxBeatFile = layer.MaxHeartbeat
 	beatsKept   = 4      // earlier beats that the model sees
 	listenerKey = "last" // the record of who spoke last
 

@@ -96,6 +96,7 @@ func TestAFileIsWrittenOnlyOverWhatWasRead(t *testing.T) {
 	contains(t, write("SOUL.md", "Be dull."), "has changed since")
 	contains(t, write("../peep.yaml", "x"), "cannot be edited")
 	contains(t, write("USER.md", strings.Repeat("x", 65<<10)), "up to 64 KiB")
+	contains(t, write("HEARTBEAT.md", strings.Repeat("x", 8<<10+1)), "up to 8 KiB")
 	saved, _ := os.ReadFile(path)
 	rig.Equal(t, string(saved), "Be a pirate.")
 }

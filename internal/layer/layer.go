@@ -63,6 +63,12 @@ func Find(folder fs.FS, name string) (string, fs.FileInfo, error) {
 	return name, info, err
 }
 
+// The most bytes of two files that one plugin reads and another lets the owner edit.
+const (
+	MaxHeartbeat = 8 << 10
+	MaxChild     = 16 << 10
+)
+
 // Read is [Find] and then [textfile.Read]. It also gives the name that was found.
 func Read(folder fs.FS, name string, limit int) (found, text string, err error) {
 	if found, _, err = Find(folder, name); err == nil {
