@@ -153,7 +153,7 @@ func (r *room) answer() {
 
 func (r *room) awaitFollowUp() {
 	r.events.Await(r.t, "agent.Phase listening")
-	for before := r.mouth.latest.Load(); r.mouth.latest.Load() == before; { // which the microphone takes up with a frame
+	for r.mouth.latest.Load().over() { // the microphone takes the next up with a frame, or has already
 		r.say(silence(10 * time.Millisecond))
 	}
 }
