@@ -20,7 +20,7 @@ func Log(out io.Writer, level slog.Level) *slog.Logger {
 	return slog.New(h)
 }
 
-// plainLog prints "07:30:00 mic ok: USB Audio". It has no groups, since peep uses none.
+// plainLog prints "07:30:00 mic ok: USB Audio". It leaves out the name that WithGroup gives.
 type plainLog struct {
 	slog.Handler // for the level
 	out          io.Writer
@@ -39,14 +39,24 @@ func (l plainLog) Handle(_ context.Context, r slog.Record) error {
 	if r.Level > slog.LevelInfo {
 		line = r.Level.String() + " " + line
 	}
+	var add func(group string, a slog.Attr)
+	add = func(group string, a slog.Attr) {
+		key, value := group+a.Key, a.Value.Resolve() // a plugin's secret may hide behind LogValue
+		switch {
+		case value.Kind() == slog.KindGroup:
+			for _, member := range value.Group() {
+				add(key+".", member)
+			}
+		case key != "detail" && key != "err":
+			rest += " " + key + "=" + value.String()
+		case value.String() != "":
+			line += ": " + value.String()
+		}
+	}
 	r = r.Clone()
 	r.AddAttrs(l.attrs...)
 	for a := range r.Attrs {
-		if a.Key != "detail" && a.Key != "err" {
-			rest += " " + a.String()
-		} else if why := a.Value.String(); why != "" {
-			line += ": " + why
-		}
+		add("", a)
 	}
 	if rest != "" {
 		line += " (" + rest[1:] + ")"

@@ -21,6 +21,18 @@ func TestALogForAPerson(t *testing.T) {
 		"mic ok: USB Audio\ntts ok\nWARN no answer: two lines[2J (peer=ada plugin=voice)\n")
 }
 
+type secret string
+
+func (secret) LogValue() slog.Value { return slog.StringValue("hidden") }
+
+func TestALogForAPersonHidesWhatHidesItself(t *testing.T) {
+	var out strings.Builder
+	log := slog.New(plainLog{Handler: slog.NewTextHandler(nil, nil), out: &out})
+	log.With("key", secret("a")).Info("login", "detail", secret("b"), slog.Group("user", "password", secret("c")))
+	_, line, _ := strings.Cut(out.String(), " ")
+	rig.Equal(t, line, "login: hidden (user.password=hidden key=hidden)\n")
+}
+
 func TestALogForAProgram(t *testing.T) {
 	var out strings.Builder
 	Log(&out, slog.LevelInfo).Info("mic ok", "detail", "USB Audio")
