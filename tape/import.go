@@ -163,6 +163,7 @@ func parseLine(line []byte) (e Entry, encoded []byte, err error) {
 		return e, nil, fmt.Errorf("%w: each line must be one whole entry, as `peep tape export` writes it", err)
 	}
 	e.Kind, e.Role = Kind(strings.ToLower(string(e.Kind))), Role(strings.ToLower(string(e.Role)))
+	e.Level = strings.ToLower(e.Level)
 	encoded, err = encode(e)
 	return e, encoded, err
 }

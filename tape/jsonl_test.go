@@ -20,7 +20,7 @@ func export(t *testing.T, s tape.Store) string {
 func sample(t *testing.T) string {
 	store := agenttest.Tape(t)
 	commit(t, store, said("a", "café <b>\n厨房"), said("a", "twice"), said("a", "twice"), anchor("b", "summary"), tape.Entry{
-		Session: "a", Time: agenttest.Noon(), Kind: tape.ToolCall, Turn: "t", Name: "clock", Call: "c1", Text: "{}",
+		Session: "a", Time: agenttest.Noon(), Kind: tape.ToolCall, Turn: "t", Level: "guest", Name: "clock", Call: "c1", Text: "{}",
 		Model: "m", Opaque: json.RawMessage(`{"signature":"x"}`),
 	})
 	return export(t, store)
@@ -33,7 +33,7 @@ func TestImportAsPeopleSaveIt(t *testing.T) {
 		"BOM and CRLF":     "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
 		"empty lines":      "\n" + strings.ReplaceAll(clean, "\n", "\n \n"),
 		"no final newline": strings.TrimSpace(clean),
-		"capitals":         strings.NewReplacer(`"kind":"message"`, `"Kind":"Message"`, `"user"`, `"USER"`).Replace(clean),
+		"capitals":         strings.NewReplacer(`"kind":"message"`, `"Kind":"Message"`, `"user"`, `"USER"`, `"guest"`, `"Guest"`).Replace(clean),
 	} {
 		t.Run(name, func(t *testing.T) {
 			store := agenttest.Tape(t)
