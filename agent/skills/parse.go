@@ -11,6 +11,7 @@ import (
 
 	"example.com/peep/internal/brief"
 	"example.com/peep/internal/lazy"
+	"example.com/peep/internal/textfile"
 )
 
 // document is what a SKILL.md says. On a shelf its name is left to the folder, since
@@ -47,11 +48,11 @@ func parse(text string) (doc document, _ error) {
 		return doc, errors.New("SKILL.md has no front matter: start it with a name and a description between two lines of ---")
 	}
 	var top map[string]any
-	head = strings.ReplaceAll(head, "\u00A0", " ") // as pasted from a page
+	head = textfile.EmptyBlanks(strings.ReplaceAll(head, "\u00A0", " ")) // as pasted from a page
 	head = jsonBlock().ReplaceAllStringFunc(head, fromJSON5)
 	if err := yaml.Unmarshal([]byte(head), &top); err != nil {
 		if yaml.Unmarshal([]byte(bareText().ReplaceAllString(head, "$1 >-\n $2")), &top) != nil {
-			return doc, fmt.Errorf("mend the front matter of SKILL.md (%.160s)", brief.Line(err.Error()))
+			return doc, fmt.Errorf("mend the front matter of SKILL.md (%.160s)", brief.Line(textfile.YAMLFault(err, head)))
 		}
 	}
 	description, _ := field(top, "description").(string)

@@ -58,6 +58,7 @@ func parse(text string) (root *yaml.Node, err error) {
 	if err := textfile.Check(text); err != nil {
 		return nil, err
 	}
+	text = textfile.EmptyBlanks(text)
 	for documents := yaml.NewDecoder(strings.NewReader(text)); ; {
 		var doc yaml.Node
 		switch err := documents.Decode(&doc); {
@@ -82,7 +83,7 @@ func syntax(err error, text string) error {
 		return fmt.Errorf("line %d has ```, a no-break space or a control character, as pasted text may: take it out, or type the line again",
 			1+strings.Count(text[:at[0]], "\n"))
 	}
-	cause := strings.TrimPrefix(err.Error(), "yaml: ")
+	cause := textfile.YAMLFault(err, text)
 	if strings.Contains(cause, "unknown anchor") { // its name may be a password that starts with *
 		cause = "a value starts with * but names no anchor"
 	}

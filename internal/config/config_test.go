@@ -47,6 +47,7 @@ func TestAsPeopleSaveIt(t *testing.T) {
 		"clean":        clean,
 		"BOM and CRLF": "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
 		"empty lines":  "---\n\n" + strings.ReplaceAll(clean, "\n", "  \n\n") + "---\n# the end",
+		"blank tabs":   strings.ReplaceAll(clean, "\n", "\r\n\t\r\n"),
 		"capitals":     strings.NewReplacer("model", "Model", "url", "URL", "metric", "Metric").Replace(clean),
 		"no brackets":  strings.NewReplacer("[", "", "]", "").Replace(clean),
 	} {
@@ -85,7 +86,8 @@ func TestErrorsNameTheLineAndNoSecret(t *testing.T) {
 		"model:\n  key: [HUNTER2]":            "line 2: model.key: give one value",
 		"model:\n  key: *HUNTER2":             "put quotes round",
 		"model: {key: ${TEST_KEY}}":           "put quotes round",
-		"model:\n\turl: x":                    "line 2: found character that cannot start any token: indent with spaces",
+		"model:\n\turl: x":                    "line 2 starts with a tab: indent with spaces",
+		"model:\n  key: x\n\turl: x":          "line 3 starts with a tab",
 		"units: feet":                         "use one of metric, imperial",
 		"name: a\n---\nname: b":               "line 2: a second document",
 		"# " + strings.Repeat("x", maxSize):   "larger than 256 KiB",

@@ -10,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"example.com/peep/internal/board/profile"
+	"example.com/peep/internal/textfile"
 )
 
 // Config is the text of a peep.yaml. It is read loosely here: only the binary
@@ -42,7 +43,7 @@ func (c Config) Settings() (all []Setting) {
 
 func (c Config) document() *yaml.Node {
 	var doc yaml.Node
-	_ = yaml.Unmarshal([]byte(plain(c)), &doc) // the check of the config names the fault
+	_ = yaml.Unmarshal([]byte(textfile.EmptyBlanks(plain(c))), &doc) // the check of the config names the fault
 	return &doc
 }
 

@@ -34,6 +34,10 @@ func TestSecretsAsPeopleWriteThem(t *testing.T) {
 	rig.Equal(t, got, odd)
 }
 
+func TestABlankLineWithATabHidesNoSetting(t *testing.T) {
+	rig.Equal(t, Config("name: a\r\n\t\r\nboard: usb\r\n").Get("name", "board"), []string{"a", "usb"})
+}
+
 func TestNamingABoard(t *testing.T) {
 	for config, want := range map[string]string{
 		"":                                   "board: usb\n",

@@ -120,10 +120,11 @@ func TestWholeRules(t *testing.T) {
 	const want = `when "Door" is open for 5 minutes, if it is between sunset and sunrise, turn on "Hall Lamp"`
 	rig.Equal(t, readBack(w, "\ufeff---\r\n"+strings.ReplaceAll(sample, "\n", "\r\n")+"---\r\n"), want)
 	rig.Equal(t, readBack(w, strings.ReplaceAll(sample, " ", "\u00a0")), want)
+	rig.Equal(t, readBack(w, strings.ReplaceAll(sample, "\n", "\n\t\n")), want)
 	for text, want := range map[string]string{
 		"": "give name, when, do", sample + "---\n" + sample: "one at a time", sample + "else: 1": `line 12: unknown key "else"`,
 		"when: {at: noon}": "give the rule a name", strings.Repeat(sample, 99): "the limit is 8192", "\tname: x": "indent with spaces",
-		"```yaml\n" + sample + "```\n": "Markdown fence",
+		"```yaml\n" + sample + "```\n": "Markdown fence", "\nname: x\n\tdo: y": "line 3 starts with a tab",
 	} {
 		if got := readBack(w, text); !strings.Contains(got, want) {
 			t.Errorf("%.40q: got %s, want %s", text, got, want)

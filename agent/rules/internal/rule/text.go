@@ -48,7 +48,7 @@ func forms(section string) []string {
 // Clean gives a text as an editor may have saved it, or a web page let it be copied, in plain UTF-8, with plain line ends and spaces.
 func Clean(text string) string {
 	plain, _ := io.ReadAll(textfile.Reader(strings.NewReader(text))) // what it cannot read, YAML refuses
-	return strings.ReplaceAll(textfile.PlainLines(string(plain)), "\u00a0", " ")
+	return textfile.EmptyBlanks(strings.ReplaceAll(textfile.PlainLines(string(plain)), "\u00a0", " "))
 }
 
 // document reads YAML, and so JSON too.
@@ -65,7 +65,7 @@ func document(text string) (*yaml.Node, error) {
 	var doc, more yaml.Node
 	documents := yaml.NewDecoder(strings.NewReader(text))
 	if err := documents.Decode(&doc); err != nil && !errors.Is(err, io.EOF) {
-		return nil, fmt.Errorf("%s: indent with spaces, and put quotes round a text that has any of ,:{}#", strings.TrimPrefix(err.Error(), "yaml: "))
+		return nil, fmt.Errorf("%s: indent with spaces, and put quotes round a text that has any of ,:{}#", textfile.YAMLFault(err, text))
 	}
 	if len(doc.Content) == 0 || doc.Content[0].Kind != yaml.MappingNode {
 		return nil, errors.New("a rule is keys and values: give name, when, do, and perhaps if")
