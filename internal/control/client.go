@@ -80,7 +80,7 @@ func (c *Client) exchange(command string, args, value any, interim func()) (err 
 	}
 	line, _ := json.Marshal(req)                           // its arguments are JSON already
 	if line = append(line, '\n'); len(line) > maxRequest { // the server would only hang up
-		return fmt.Errorf("the request is larger than the %d MiB that a running peep takes: send less, or stop peep first", maxRequest>>20)
+		return fmt.Errorf("the request is larger than the %d MiB that peep takes: send less at a time", maxRequest>>20)
 	}
 	for _, err = c.conn.Write(line); err == nil; {
 		r := reply{Value: value}
