@@ -22,7 +22,7 @@ func (f *File) Tend(ctx context.Context) {
 		}
 		if f.holding() == nil {
 			if f.endure(f.takeSnapshot) == nil {
-				f.reopen()
+				f.reopen(ctx)
 			} else if f.holding() == nil {
 				f.await(ctx, retryAfter, true) // there is no room for one
 			}
@@ -35,12 +35,12 @@ func (f *File) Tend(ctx context.Context) {
 // reopen sheds bbolt's note of each page that it has reused, which grows with
 // the tape, and unmaps what the snapshot has read. Other commands find the
 // socket meanwhile, and so leave the lock alone.
-func (f *File) reopen() {
+func (f *File) reopen(ctx context.Context) {
 	f.rewriting.Lock()
 	defer f.rewriting.Unlock()
 	f.writing.Lock()
 	defer f.writing.Unlock()
-	if f.holding() != nil {
+	if f.holding() != nil || ctx.Err() != nil { // Close may have come first, and must be final
 		return
 	}
 	last := f.lastID()
