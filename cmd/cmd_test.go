@@ -11,6 +11,7 @@ import (
 
 	"go.uber.org/goleak"
 
+	"example.com/peep/agent/skills"
 	"example.com/peep/internal/rig"
 	"example.com/peep/internal/rig/modeltest"
 	"example.com/peep/internal/rig/peeptest"
@@ -145,6 +146,17 @@ func TestBadConfigStopsAllButTheTapeCommands(t *testing.T) {
 		}
 		rig.Equal(t, strings.Count(peep.Do("tape", "export"), "\n"), 2)
 	}
+}
+
+func TestAMisnamedFileIsNotPassedOver(t *testing.T) {
+	peep := peeptest.New(t, "name: hall\n", skills.New)
+	rig.Check(t, os.Mkdir(filepath.Join(peep.Home, "Skills"), 0o700))
+	if _, err := os.Stat(filepath.Join(peep.Home, "skills")); err != nil { // a Mac finds it
+		rig.Equal(t, strings.Contains(peep.Do("ask", "/skills"), "Skills is not read: rename it to skills"), true)
+	}
+	rig.Check(t, os.Rename(filepath.Join(peep.Home, "peep.yaml"), filepath.Join(peep.Home, "Peep.yml")))
+	_, err := peep.Try("", "status")
+	rig.WantError(t, err, "Peep.yml is not read: rename it to peep.yaml")
 }
 
 func TestExportThenImport(t *testing.T) {

@@ -77,7 +77,10 @@ func (sh *shelf) scan() []skill {
 	for _, s := range skills {
 		sh.known[s.folder] = s
 	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) {
+		err = textfile.Misnamed(sh.dir)
+	}
+	if err != nil {
 		skills = slices.Insert(skills, 0, skill{name: "skills/", shelf: sh, broken: err})
 	}
 	return skills

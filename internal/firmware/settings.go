@@ -13,6 +13,7 @@ import (
 
 	"example.com/peep/agent"
 	"example.com/peep/internal/config"
+	"example.com/peep/internal/textfile"
 	"example.com/peep/internal/zone"
 )
 
@@ -56,7 +57,10 @@ func (o Options) configure() (device agent.Device, unused []string, err error) {
 	err = config.Load(o.ConfigPath(), &s, sections)
 	if errors.Is(err, fs.ErrNotExist) && o.Config != "" {
 		return device, nil, fmt.Errorf("%w: check --config, or run `peep init` with it", err)
-	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	} else if errors.Is(err, fs.ErrNotExist) {
+		err = textfile.Misnamed(o.ConfigPath(), "peep.yml", "peep.yaml.txt")
+	}
+	if err != nil {
 		return device, nil, err
 	}
 	for i, name := range reserved {
@@ -89,7 +93,7 @@ func (s settings) device() (agent.Device, error) {
 	}
 	var err error
 	if d.Zone, err = zone.Load(cmp.Or(s.Timezone, "Local")); err != nil {
-		return d, fmt.Errorf("timezone %.60q is unknown: give a name such as Europe/Paris, with its capitals", s.Timezone)
+		return d, fmt.Errorf("timezone %.60q is unknown: give a name such as Europe/Paris", s.Timezone)
 	}
 	return d, nil
 }

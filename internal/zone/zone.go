@@ -20,7 +20,7 @@ import (
 //go:embed zones.txt
 var table string
 
-// Load is [time.LoadLocation], with the table behind the system's files.
+// Load is [time.LoadLocation], with the table behind the system's files. A name may be in any letter case.
 func Load(name string) (*time.Location, error) {
 	if tz := strings.TrimPrefix(os.Getenv("TZ"), ":"); name == "Local" && tz != "" && time.Local.String() == "UTC" {
 		if loc := fromTable(tz); loc != nil { // time.Local did not find it
@@ -28,12 +28,24 @@ func Load(name string) (*time.Location, error) {
 		}
 	}
 	loc, err := time.LoadLocation(name)
-	if err != nil {
-		if loc := fromTable(name); loc != nil {
-			return loc, nil
+	if err == nil {
+		return loc, nil
+	} else if proper := spell(name); proper != name {
+		return Load(proper)
+	} else if loc := fromTable(name); loc != nil {
+		return loc, nil
+	}
+	return nil, err
+}
+
+// spell gives a name the capitals that it has in the table.
+func spell(name string) string {
+	for word := range strings.FieldsSeq(table) {
+		if strings.EqualFold(word, name) {
+			return word
 		}
 	}
-	return loc, err
+	return name
 }
 
 func fromTable(name string) *time.Location {

@@ -39,6 +39,12 @@ func TestTableAgreesWithGosDatabase(t *testing.T) {
 	}
 }
 
+func TestANameInAnyLetterCase(t *testing.T) {
+	loc, err := Load("america/new_york")
+	rig.Check(t, err)
+	rig.Equal(t, time.Date(2030, 1, 1, 0, 0, 0, 0, loc).Format("MST"), "EST")
+}
+
 func TestUnknownNames(t *testing.T) {
 	for _, name := range []string{"Paris", "Europe/Pari", "Code", "UTC0"} {
 		_, err := Load(name)
