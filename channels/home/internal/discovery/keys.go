@@ -74,8 +74,11 @@ func (c config) number(key string, usual float64) float64 {
 
 func (c config) flag(key string) bool { return scale.Either(c[key], "true", "false") == true }
 
-// topic puts in the base for a ~ at either end.
+// topic puts in the base for a ~ at either end. No key means no topic, even if the config has one named "".
 func (c config) topic(key string) string {
+	if key == "" {
+		return ""
+	}
 	topic, base := c.text(key, ""), c.text("~", "")
 	if rest, ok := strings.CutPrefix(topic, "~"); ok && base != "" {
 		return base + rest
