@@ -5,12 +5,13 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/peep/internal/layer"
 	"example.com/peep/internal/rig"
 )
 
 func TestTheLimitOfAPersona(t *testing.T) {
 	h := newHome(t, "on")
-	rig.Edge(t, maxPersona, func(n int) error {
+	rig.Edge(t, layer.MaxChild, func(n int) error {
 		h.write("child.md", rig.Padded("Be a pirate.", n))
 		h.child("hello")
 		if body, _ := h.last(); strings.Contains(body, "pirate") {

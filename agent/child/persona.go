@@ -15,10 +15,7 @@ import (
 	"example.com/peep/internal/textfile"
 )
 
-const (
-	personaFile = "CHILD.md"
-	maxPersona  = layer.MaxChild
-)
+const personaFile = "CHILD.md"
 
 //go:embed persona.md
 var builtin string
@@ -39,7 +36,7 @@ func (p *plugin) persona() string {
 }
 
 func readPersona(home fs.FS) (string, error) {
-	_, text, err := layer.Read(home, personaFile, maxPersona)
+	_, text, err := layer.Read(home, personaFile, layer.MaxChild)
 	if err != nil || strings.ContainsRune(text, 0) {
 		return "", cmp.Or(err, errors.New("it holds binary data"))
 	}

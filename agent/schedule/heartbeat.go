@@ -23,7 +23,6 @@ const (
 	beatName    = "heartbeat" // also the channel and session of its turns
 	beatOrigin  = beatName + "/beat"
 	beatFile    = "HEARTBEAT.md"
-	maxBeatFile = layer.MaxHeartbeat
 	beatsKept   = 4      // earlier beats that the model sees
 	listenerKey = "last" // the record of who spoke last
 
@@ -93,7 +92,7 @@ func (h *heartbeat) Channels() ([]agent.Channel, error) {
 // beat runs its turn on a channel that nobody hears, so that neither an error
 // nor recovery's apology is announced twice an hour, and passes on only news.
 func (h *heartbeat) beat(ctx context.Context) error {
-	file, tasks, err := layer.Read(os.DirFS(h.host.Device.Home), beatFile, maxBeatFile)
+	file, tasks, err := layer.Read(os.DirFS(h.host.Device.Home), beatFile, layer.MaxHeartbeat)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && !hasTasks(tasks) {
 		return nil
 	} else if err != nil {

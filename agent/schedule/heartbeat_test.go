@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"example.com/peep/agent"
+	"example.com/peep/internal/layer"
 	"example.com/peep/internal/rig"
 )
 
@@ -24,7 +25,7 @@ func TestAHeartbeatWithNoTasksCostsNothing(t *testing.T) {
 			b.write(text)
 			b.pass(time.Hour)
 		}
-		b.write(strings.Repeat("x", maxBeatFile+1))
+		b.write(strings.Repeat("x", layer.MaxHeartbeat+1))
 		b.pass(time.Hour)
 		rig.Equal(t, b.fault(beatName), "Heartbeat.MD is larger than 8 KiB: shorten it")
 		rig.Equal(t, b.seen().commits+len(b.seen().requests), 0)

@@ -55,8 +55,9 @@ func openedOnStop(opened func(any) any, opening, closing, stopped string) func(a
 		if v == stopped {
 			return goal
 		}
-		goal = cmp.Or(opened(v), scale.Either(v, opening, closing), goal)
-		return opened(v)
+		now := opened(v)
+		goal = cmp.Or(now, scale.Either(v, opening, closing), goal)
+		return now
 	}
 }
 
