@@ -28,10 +28,6 @@ func (p *plugin) mqttSource(broker home.Broker, demo bool) *source {
 		}
 	}
 	zigbee.Attach(b, opts)
-	if p.config.Birth && p.lasting && broker.Discovery != "" {
-		// Some devices retain no config, and send it only when they see this. Once, since a broker may answer it by hanging up.
-		b.OnSettled(sync.OnceFunc(func() { b.Ask(func() (topic, payload string) { return opts.Birth, "online" }) }))
-	}
 	s := &source{name: "mqtt", explain: error.Error, serve: func(ctx context.Context, stages bus.Stages) error {
 		return b.Serve(ctx, broker, "peep-"+p.host.Device.Name+"-home", stages)
 	}}
@@ -39,7 +35,21 @@ func (p *plugin) mqttSource(broker home.Broker, demo bool) *source {
 	if broker.Explain != nil {
 		s.explain = broker.Explain
 	}
+	if p.config.Birth && broker.Discovery != "" {
+		s.greet = birth(b, opts.Birth)
+	}
 	return s
+}
+
+// birth is for devices that retain no config, and send it only when Home Assistant seems to start.
+func birth(b *bus.Bus, topic string) func(context.Context) {
+	settled := make(chan struct{})
+	b.OnSettled(sync.OnceFunc(func() { close(settled) }))
+	return func(ctx context.Context) {
+		if closed(ctx, settled) {
+			_ = b.Publish(ctx, topic, "online") // never again, since a broker may answer it by hanging up
+		}
+	}
 }
 
 func (p *plugin) serverSource() *source {

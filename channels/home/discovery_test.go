@@ -1,10 +1,12 @@
 package home
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
 
+	"example.com/peep/agent"
 	"example.com/peep/internal/home"
 	"example.com/peep/internal/rig"
 )
@@ -16,7 +18,7 @@ func TestRecordedDiscovery(t *testing.T) {
 	s.retain("tasmota_000001/stat/Moisture", `{"Leak":"ON"}`)
 	s.hear("homeassistant/status", "homeassistant/device/+/config")
 	s.start()
-	contains(t, <-s.sent+<-s.sent, "homeassistant/status online", `"manufacturer":"peep"`)
+	contains(t, s.next()+s.next(), "homeassistant/status online", `"manufacturer":"peep"`)
 	s.tell("tasmota_000001/tele/LWT", "Offline")
 	s.untilState("WaterMeterLeak", home.Available, false)
 	l := s.list("--all")
@@ -24,6 +26,25 @@ func TestRecordedDiscovery(t *testing.T) {
 	rig.Equal(t, l.faults(), "")
 	s.retain("homeassistant/binary_sensor/000001_SNS_1/config", "")
 	s.until((*home.House).Empty)
+}
+
+// early needs the house before any channel runs, as the first command after a start can.
+type early struct{ host *agent.Host }
+
+func (*early) Name() string                   { return "early" }
+func (e *early) Setup(host *agent.Host) error { e.host = host; return nil }
+func (e *early) Channels() ([]agent.Channel, error) {
+	ready, _ := agent.Lookup[home.Ready](e.host)
+	ready(context.Background())
+	return nil, nil
+}
+
+func TestTheBirthGoesOutWhoeverFirstNeedsTheHouse(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "", func() agent.Plugin { return &early{} })
+	s.hear("homeassistant/status")
+	s.start()
+	rig.Equal(t, s.next(), "homeassistant/status online")
 }
 
 func TestDiscoveredCommands(t *testing.T) {

@@ -38,16 +38,16 @@ type site struct {
 	plugin  *plugin // of `peep run`
 }
 
-func newSite(t testing.TB, config string) *site {
+func newSite(t testing.TB, config string, more ...func() agent.Plugin) *site {
 	s := &site{t: t, broker: mqtttest.Start(t), sent: make(chan string, 4096)}
 	config += s.broker.Config() + fmt.Sprintf("model: {url: 'http://127.0.0.1:%s/v1', name: down}\n", mqtttest.FreePort(t))
-	s.Peep = peeptest.New(t, config, child.New, trust.New, mqtt.New, func() agent.Plugin {
+	s.Peep = peeptest.New(t, config, append(more, child.New, trust.New, mqtt.New, func() agent.Plugin {
 		p := New()
 		if s.plugin == nil {
 			s.plugin = p.(*plugin)
 		}
 		return p
-	})
+	})...)
 	s.connect()
 	return s
 }
@@ -73,6 +73,18 @@ func (s *site) hear(filters ...string) {
 				s.sent <- m.Topic() + " " + string(m.Payload())
 			}
 		}))
+	}
+}
+
+// next waits for what peep publishes.
+func (s *site) next() string {
+	s.t.Helper()
+	select {
+	case m := <-s.sent:
+		return m
+	case <-time.After(time.Minute):
+		s.t.Fatal("peep sent nothing")
+		return ""
 	}
 }
 

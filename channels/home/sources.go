@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"example.com/peep/agent"
@@ -27,17 +28,18 @@ type source struct {
 	// serve runs one connection, and tells how far that has come.
 	serve   func(context.Context, bus.Stages) error
 	explain func(error) string
-	vital   bool // its faults are told in the health list; the broker's are there already
+	greet   func(context.Context) // if set, `peep run` calls it once
+	vital   bool                  // its faults are told in the health list; the broker's are there already
 
 	settled, answered chan struct{} // closed also if the first try fails
 }
 
-// sources run from the start of `peep run`, or else from when a single command first needs the house.
+// sources run from when the house is first needed. Under `peep run` that may be before its channel starts.
 type sources struct {
 	once    sync.Once
 	list    []*source
 	began   time.Time
-	lasting bool // they run under `peep run`
+	lasting atomic.Bool // they run under `peep run`
 	stop    context.CancelFunc
 	running sync.WaitGroup
 }
@@ -47,7 +49,13 @@ func (p *plugin) Channels() ([]agent.Channel, error) {
 		return nil, nil
 	}
 	return []agent.Channel{{Name: name, Run: func(ctx context.Context) error {
-		p.start(true)
+		p.lasting.Store(true)
+		p.start()
+		for _, s := range p.list {
+			if s.greet != nil {
+				s.greet(ctx)
+			}
+		}
 		<-ctx.Done()
 		return nil
 	}}}, nil
@@ -83,12 +91,12 @@ func (p *plugin) hasSources() bool {
 	return (ok || p.config.Assistant.URL != "" || p.config.Devices != nil) && !p.config.off()
 }
 
-func (p *plugin) start(lasting bool) {
+func (p *plugin) start() {
 	p.once.Do(func() {
 		if !p.hasSources() {
 			return
 		}
-		p.began, p.lasting = time.Now(), lasting
+		p.began = time.Now()
 		broker, demo, ok := p.broker()
 		if ok && (!demo || p.config.Assistant.URL == "") {
 			p.list = append(p.list, p.mqttSource(broker, demo))
@@ -110,7 +118,7 @@ func (p *plugin) start(lasting bool) {
 
 // await gives the sources until some time after their start to bring their devices, and reports whether all have.
 func (p *plugin) await(ctx context.Context, limit time.Duration) (ready bool) {
-	p.start(false)
+	p.start()
 	if p.list == nil {
 		return true
 	}
@@ -121,7 +129,7 @@ func (p *plugin) await(ctx context.Context, limit time.Duration) (ready bool) {
 			return false
 		}
 	}
-	if p.lasting {
+	if p.lasting.Load() {
 		return true
 	}
 	ctx, cancel = context.WithTimeout(ctx, answerWaits)

@@ -136,6 +136,6 @@ func TestAChildGetsNoHouse(t *testing.T) {
 	s.running.Log.Await(t, "mqtt ok")
 	s.hear("zigbee2mqtt/+/set", "peep/toy/out/kid")
 	s.tell("peep/toy/in/kid", setting("Oven", "on"))
-	contains(t, <-s.sent, "peep/toy/out/kid")
+	contains(t, s.next(), "peep/toy/out/kid")
 	rig.Equal(t, len(s.plugin.house.Find(home.Query{Level: agent.Guest})), 0)
 }

@@ -181,7 +181,7 @@ func TestWhatABridgeRepeatsIsNotLive(t *testing.T) {
 	s.retain("zigbee2mqtt/Door", `{"contact":true}`)
 	s.hear("zigbee2mqtt/+/get")
 	s.start()
-	rig.Equal(t, <-s.sent, `zigbee2mqtt/Plug/get {"state":""}`)
+	rig.Equal(t, s.next(), `zigbee2mqtt/Plug/get {"state":""}`)
 	changes := s.plugin.house.Subscribe(t.Context(), 64)
 	for _, m := range [][2]string{
 		{"Door", `{"contact":false}`}, {"bridge/state", "offline"}, {"bridge/state", `{"state":"online"}`},
