@@ -88,7 +88,7 @@ voice: {wake: [own/luna.json], mic: "malgo:Built-in"}
 	for _, name := range []string{"soul.md", "skills/a/SKILL.md", "update.pub", "certs/ca.pem", "own/luna.json", "own/luna.tflite"} {
 		write(t, w.Home, name, name)
 	}
-	for _, name := range []string{"tape.db", "MEMORY.md", "update.key", "tls/ca.key"} {
+	for _, name := range []string{"tape.db", "MEMORY.md", "update.key", "tls/ca.key", "Wake/own.json"} {
 		write(t, w.Home, name, "stays")
 	}
 	write(t, w.Home, "peep.env", "FROM_FILE=1\nMODEL_KEY=older")
@@ -97,8 +97,9 @@ voice: {wake: [own/luna.json], mic: "malgo:Built-in"}
 	}
 	out, err := w.deploy("", "--board", "USB")
 	rig.Check(t, err)
-	has(t, out, "warning: model.url is on loopback", "warning: mqtt.url is on loopback", "warning: web listens", "warning: voice.mic")
-	rig.Equal(t, strings.Count(out, "warning"), 4)
+	has(t, out, "warning: model.url is on loopback", "warning: mqtt.url is on loopback", "warning: web listens", "warning: voice.mic",
+		"Wake is not read: rename it to wake")
+	rig.Equal(t, strings.Count(out, "warning"), 5)
 
 	p := w.sent()
 	rig.Equal(t, p.Board, "usb")

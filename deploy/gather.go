@@ -16,6 +16,7 @@ import (
 	"example.com/peep/internal/audio/wake"
 	"example.com/peep/internal/board/profile"
 	"example.com/peep/internal/layer"
+	"example.com/peep/internal/textfile"
 )
 
 // brought are what makes a peep the user's own. What it has learned stays where it is.
@@ -40,6 +41,9 @@ func (j *job) gather(ctx context.Context, fresh bool) (*payload.Payload, error) 
 	for _, name := range slices.Concat(brought, namedFiles(config, home)) {
 		if err := bring(p.Home, home, name); err != nil {
 			return nil, fmt.Errorf("in %s: %w", j.prog.Home, err)
+		}
+		if err := textfile.Misnamed(filepath.Join(j.prog.Home, name)); err != nil && !p.Home.Has(name) {
+			j.say("warning: %v", err)
 		}
 	}
 	secrets, err := readSecrets(j.prog.Home)

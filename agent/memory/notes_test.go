@@ -40,15 +40,17 @@ func TestRememberAndUndo(t *testing.T) {
 }
 
 func TestNanobotsMemoryIsKeptWhereItIs(t *testing.T) {
-	inHouse(t, func(t *testing.T, h *house) {
-		rig.Check(t, os.Mkdir(filepath.Join(h.device.Home, "memory"), 0o700))
-		h.write("memory/MEMORY.md", "- The cat is Miso\n")
-		h.say("/remember The cat is Miso")
-		h.say("/remember The bins go out on Tuesday")
-		rig.Equal(t, h.read("memory/MEMORY.md"), "- The cat is Miso\n- The bins go out on Tuesday"+today)
-		h.say("anything")
-		rig.Equal(t, strings.Count(h.last.System, "Miso"), 1)
-	})
+	for _, file := range []string{"memory/MEMORY.md", "Memory/memory.md"} {
+		inHouse(t, func(t *testing.T, h *house) {
+			rig.Check(t, os.Mkdir(filepath.Join(h.device.Home, filepath.Dir(file)), 0o700))
+			h.write(file, "- The cat is Miso\n")
+			h.say("/remember The cat is Miso")
+			h.say("/remember The bins go out on Tuesday")
+			rig.Equal(t, h.read(file), "- The cat is Miso\n- The bins go out on Tuesday"+today)
+			h.say("anything")
+			rig.Equal(t, strings.Count(h.last.System, "Miso"), 1)
+		})
+	}
 }
 
 func TestTheFilesAndTheLogAreBounded(t *testing.T) {

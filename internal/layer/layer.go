@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 	"slices"
 	"sort"
 	"strings"
@@ -49,9 +50,8 @@ func Find(folder fs.FS, name string) (string, fs.FileInfo, error) {
 	if errors.Is(err, syscall.ENOTDIR) { // a file has the name of its folder
 		return name, nil, fs.ErrNotExist
 	} else if errors.Is(err, fs.ErrNotExist) {
-		entries, _ := fs.ReadDir(folder, ".") // without a list, the first error stands
-		if i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), name) }); i >= 0 {
-			name = entries[i].Name()
+		if spelt := spell(folder, ".", name); spelt != "" {
+			name = spelt
 			if info, err = fs.Stat(folder, name); errors.Is(err, fs.ErrNotExist) {
 				err = fmt.Errorf("%s is a link that leads nowhere", name)
 			}
@@ -61,6 +61,22 @@ func Find(folder fs.FS, name string) (string, fs.FileInfo, error) {
 		err = fmt.Errorf("%s is not a regular file", name)
 	}
 	return name, info, err
+}
+
+// spell gives a path below dir as the folder spells it, or "".
+func spell(folder fs.FS, dir, name string) string {
+	first, rest, nested := strings.Cut(name, "/")
+	entries, _ := fs.ReadDir(folder, dir) // without a list, it is simply missing
+	for _, e := range entries {
+		switch {
+		case !strings.EqualFold(e.Name(), first):
+		case !nested:
+			return path.Join(dir, e.Name())
+		case e.IsDir():
+			return spell(folder, path.Join(dir, e.Name()), rest)
+		}
+	}
+	return ""
 }
 
 // The most bytes of two files that one plugin reads and another lets the owner edit.
