@@ -36,7 +36,11 @@ type Grammar struct {
 }
 
 // entry is one line of a file, with the heading that it stands under.
-type entry struct{ place, heading, name, text string }
+type entry struct {
+	file                string
+	line                int
+	heading, name, text string
+}
 
 // Load reads files, each of which adds to those before it. A line that cannot
 // be used is left out, and gives a fault that names its place.
@@ -44,11 +48,11 @@ func Load(schema Schema, sources ...Source) (g *Grammar, faults []string) {
 	g = &Grammar{map[string]*node{}, map[string]*node{}, map[string]string{}, map[string]numeral{}, map[string]string{}}
 	var all []entry
 	for _, s := range sources {
-		all = append(all, entries(s)...)
+		all = appendEntries(all, s)
 	}
 	report := func(e entry, err error) {
 		if err != nil {
-			faults = append(faults, fmt.Sprintf("%s: %v", e.place, err))
+			faults = append(faults, fmt.Sprintf("%s:%d: %v", e.file, e.line, err))
 		}
 	}
 	for _, e := range all { // these two hold for the lines above them too
@@ -59,16 +63,19 @@ func Load(schema Schema, sources ...Source) (g *Grammar, faults []string) {
 			g.rules[e.name] = &node{op: either}
 		}
 	}
+	c := compiler{Grammar: g, schema: schema, leaves: map[string]*node{}}
 	for _, e := range all {
-		report(e, g.add(schema, e))
+		report(e, g.add(&c, e))
 	}
 	return g, faults
 }
 
-// entries have their accents composed, as recognisers and keyboards give them.
-func entries(s Source) (list []entry) {
+// appendEntries composes their accents, as recognisers and keyboards give them.
+func appendEntries(list []entry, s Source) []entry {
 	var e entry
-	for i, line := range strings.Split(norm.NFC.String(s.Text), "\n") {
+	lines := strings.Split(norm.NFC.String(s.Text), "\n")
+	list = slices.Grow(list, len(lines))
+	for i, line := range lines {
 		if e.text = strings.TrimSpace(line); strings.HasPrefix(e.text, "#") {
 			continue
 		}
@@ -77,19 +84,22 @@ func entries(s Source) (list []entry) {
 			head, rest, found = wide, after, true
 		}
 		// A heading that is misspelt must not leave its lines to the one above.
-		words, flush := strings.Fields(strings.ToLower(head)), strings.HasPrefix(line, e.text)
-		if found && len(words) > 0 && len(words) <= 2 && (flush || rest == "" || slices.Contains([]string{"rule", "intent", "say"}, words[0])) {
+		var words []string
+		if found {
+			words = strings.Fields(strings.ToLower(head))
+		}
+		if flush := strings.HasPrefix(line, e.text); len(words) > 0 && len(words) <= 2 && (flush || rest == "" || slices.Contains([]string{"rule", "intent", "say"}, words[0])) {
 			e.heading, e.name, e.text = words[0], strings.Join(words[1:], ""), strings.TrimSpace(rest)
 		}
 		if e.text != "" {
-			e.place = fmt.Sprintf("%s:%d", s.Name, i+1)
+			e.file, e.line = s.Name, i+1
 			list = append(list, e)
 		}
 	}
 	return list
 }
 
-func (g *Grammar) add(schema Schema, e entry) error {
+func (g *Grammar) add(c *compiler, e entry) error {
 	if !utf8.ValidString(e.text) {
 		return errors.New("it is not UTF-8: save the file as UTF-8")
 	}
@@ -105,7 +115,7 @@ func (g *Grammar) add(schema Schema, e entry) error {
 	default:
 		return errors.New(`it stands under no heading: put "intent NAME:", "rule NAME:", "say NAME:", "numbers:" or "same:" above it`)
 	}
-	pattern, err := g.compile(schema, e.text)
+	pattern, err := c.compile(e.text)
 	switch {
 	case err != nil:
 		return err
@@ -114,7 +124,7 @@ func (g *Grammar) add(schema Schema, e entry) error {
 	case e.heading == "rule":
 		g.rules[e.name].parts = append(g.rules[e.name].parts, pattern)
 		return nil
-	case !slices.Contains(schema.Intents, e.name):
+	case !slices.Contains(c.schema.Intents, e.name):
 		return fmt.Errorf("there is no intent %.40q: docs/reflexes.md lists them", e.name)
 	case g.intents[e.name] == nil:
 		g.intents[e.name] = &node{op: either}

@@ -40,17 +40,24 @@ func (n *node) reaches(goal *node, seen map[*node]bool) bool {
 	return n == goal || slices.ContainsFunc(n.parts, func(part *node) bool { return part.reaches(goal, seen) })
 }
 
-// compiler reads one line. After its first error it reads no more.
+// compiler reads a line at a time, and no further than the line's first error.
+// Each `peep ask` runs it over a whole language, so it allocates little.
 type compiler struct {
 	*Grammar
 	schema Schema
-	rest   string
-	depth  int
-	err    error
+	leaves map[string]*node // by word, for lines to share
+	stack  []*node          // the parts of the nodes that are open
+	words  []Word
+
+	rest  string
+	depth int
+	err   error
 }
 
-func (g *Grammar) compile(schema Schema, line string) (*node, error) {
-	c := compiler{Grammar: g, schema: schema, rest: line}
+var nothing = &node{op: sequence}
+
+func (c *compiler) compile(line string) (*node, error) {
+	c.rest, c.err = line, nil
 	n := c.choices()
 	if c.rest != "" {
 		c.fail(fmt.Errorf("a %c closes nothing: remove it", c.rest[0]))
@@ -81,47 +88,59 @@ func (c *compiler) choices() *node {
 }
 
 func (c *compiler) list(op op, mark string, part func() *node) *node {
-	parts := []*node{part()}
-	for c.skip(mark) {
-		parts = append(parts, part())
+	base := len(c.stack)
+	for more := true; more; more = c.skip(mark) {
+		c.push(part())
 	}
-	return join(op, parts)
+	return c.join(op, base)
 }
 
-func join(op op, parts []*node) *node {
-	if len(parts) == 1 {
+func (c *compiler) push(n *node) { c.stack = append(c.stack, n) }
+
+// join takes the parts from base on off the stack.
+func (c *compiler) join(op op, base int) *node {
+	parts := c.stack[base:]
+	if c.stack = c.stack[:base]; len(parts) == 1 {
 		return parts[0]
 	}
-	return &node{op: op, parts: parts}
+	return &node{op: op, parts: slices.Clone(parts)}
 }
 
 func (c *compiler) sequence() *node {
-	var parts []*node
-	for c.rest != "" && !strings.ContainsAny(c.rest[:1], "|&)]>}") {
+	base := len(c.stack)
+	for c.rest != "" && strings.IndexByte("|&)]>}", c.rest[0]) < 0 {
 		switch {
 		case c.skip("("):
-			parts = append(parts, c.group(")"))
+			c.push(c.group(")"))
 		case c.skip("["):
-			parts = append(parts, &node{op: either, parts: []*node{c.group("]"), {op: sequence}}})
+			c.push(&node{op: either, parts: []*node{c.group("]"), nothing}})
 		case c.skip("<"):
-			parts = append(parts, c.rule(c.until(">")))
+			c.push(c.rule(c.until(">")))
 		case c.skip("{"):
-			parts = append(parts, c.slot(c.until("}")))
+			c.push(c.slot(c.until("}")))
 		default:
-			end := strings.IndexAny(c.rest, "|&()[]<>{}")
-			if end < 0 {
-				end = len(c.rest)
-			}
-			for _, w := range c.Words(c.rest[:end]) {
-				parts = append(parts, &node{op: word, name: w.Text})
-			}
-			c.rest = c.rest[end:]
+			c.phrase()
 		}
 	}
-	if parts == nil {
+	if len(c.stack) == base {
 		c.fail(errors.New("a choice is empty: put [ ] round what may be left out"))
 	}
-	return join(sequence, parts)
+	return c.join(sequence, base)
+}
+
+// phrase pushes the words up to the next mark.
+func (c *compiler) phrase() {
+	end := strings.IndexAny(c.rest, "|&()[]<>{}")
+	if end < 0 {
+		end = len(c.rest)
+	}
+	c.words, c.rest = c.appendWords(c.words[:0], c.rest[:end]), c.rest[end:]
+	for _, w := range c.words {
+		if c.leaves[w.Text] == nil {
+			c.leaves[w.Text] = &node{op: word, name: w.Text}
+		}
+		c.push(c.leaves[w.Text])
+	}
 }
 
 func (c *compiler) group(closer string) *node {

@@ -25,6 +25,10 @@ const (
 
 func classOf(r rune) class {
 	switch {
+	case r >= 'a' && r <= 'z':
+		return letter
+	case r == ' ':
+		return gap
 	case r >= '0' && r <= '9':
 		return digit
 	case r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai):
@@ -47,15 +51,20 @@ func narrow(r rune) rune {
 
 // Words splits a text, and drops its punctuation. "What's" is whats, "2,700K"
 // is 2700 and k, and "-7:30" keeps both its signs.
-func (g *Grammar) Words(text string) (words []Word) {
+func (g *Grammar) Words(text string) []Word { return g.appendWords(nil, text) }
+
+func (g *Grammar) appendWords(words []Word, text string) []Word {
 	var (
-		open []byte // the word so far
+		open = make([]byte, 0, 32) // the word so far
 		from int
 		last class
 	)
 	end := func(at int) {
 		if len(open) > 0 {
-			w := Word{string(open), from, at}
+			w := Word{text[from:at], from, at}
+			if w.Text != string(open) {
+				w.Text = string(open)
+			}
 			if same, ok := g.same[w.Text]; ok {
 				w.Text = same
 			}
