@@ -45,7 +45,7 @@ func TestFromAWishToZigbeeWithTheModelGone(t *testing.T) {
 
 	broker.Pub("zigbee2mqtt/door", `{"contact":true}`, "-r")
 	bridge := broker.Subscribe("zigbee2mqtt/+/set")
-	peep.Start()
+	peep.Start("--verbose").Log.Await(t, "rules ok")
 	wants(t, peep.Do("home", "list"), "closed")
 	bridge.Publish("zigbee2mqtt/door", `{"contact":false}`)
 	rig.Equal(t, bridge.Next().Payload, `{"state":"ON"}`)
