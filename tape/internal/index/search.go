@@ -61,12 +61,15 @@ func Search(tx *bolt.Tx, query string, limit int) []uint64 {
 	return s.rank(s.plan(tx.Bucket(vocabularyBucket), found), limit)
 }
 
-func (s *search) lookUp(stem string) term {
+// lookUp gives up once the stem is in more than most texts.
+func (s *search) lookUp(stem string, most int) term {
 	t, key := term{stem: stem, in: make([]postings, len(s.segments))}, []byte(stem)
 	for i, c := range s.segments {
 		if k, v := c.Seek(key); string(k) == stem {
 			t.in[i] = v
-			t.texts += t.in[i].count()
+			if t.texts += t.in[i].count(); t.texts > most {
+				break
+			}
 		}
 	}
 	t.weight = s.rarity(t.texts)
@@ -84,7 +87,7 @@ func (s *search) plan(vocabulary *bolt.Bucket, words []string) (plan []sought) {
 	seen := map[string]bool{}
 	for _, word := range words {
 		if stem := stem(word); !seen[stem] && len(plan) < mostWords {
-			seen[stem], plan = true, append(plan, sought{word, []term{s.lookUp(stem)}})
+			seen[stem], plan = true, append(plan, sought{word, []term{s.lookUp(stem, s.texts)}})
 		}
 	}
 	order.By(plan, func(a, b sought) int { return cmp.Compare(a.terms[0].texts, b.terms[0].texts) })
@@ -101,7 +104,11 @@ func (s *search) plan(vocabulary *bolt.Bucket, words []string) (plan []sought) {
 		for _, other := range neighbours(vocabulary, w.word) {
 			if stem := stem(other); !seen[stem] && typos > 0 {
 				seen[stem], typos = true, typos-1
-				if t := s.lookUp(stem); min(t.texts, own.texts) <= established && scored+t.texts <= mostPostings {
+				most := mostPostings - scored
+				if own.texts > established {
+					most = min(most, established)
+				}
+				if t := s.lookUp(stem, most); t.texts <= most {
 					t.weight = typoWeight * min(t.weight, own.weight) // a typo is as rare as the word that was meant
 					w.terms, scored = append(w.terms, t), scored+t.texts
 				}
