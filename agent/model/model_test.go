@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -171,10 +170,7 @@ func TestSilentServerMeetsTheDeadline(t *testing.T) {
 }
 
 func TestDeadServer(t *testing.T) {
-	l, err := net.Listen("tcp", "127.0.0.1:0")
-	rig.Check(t, err)
-	rig.Check(t, l.Close())
-	_, err = setUp(t, at, "http://me:"+key+"@"+l.Addr().String()+"/v1").hello(t)
+	_, err := setUp(t, at, "http://me:"+key+"@127.0.0.1:"+rig.FreePort(t)+"/v1").hello(t)
 	rig.WantError(t, err, "cannot be reached", "model.url")
 	rig.Equal(t, strings.Contains(err.Error(), key), false)
 }

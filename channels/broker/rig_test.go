@@ -34,7 +34,7 @@ type home struct {
 
 func newHome(t *testing.T, config string, more ...func() agent.Plugin) *home {
 	t.Parallel()
-	h := &home{t: t, model: modeltest.New(t), addr: "127.0.0.1:" + mqtttest.FreePort(t)}
+	h := &home{t: t, model: modeltest.New(t), addr: "127.0.0.1:" + rig.FreePort(t)}
 	h.peep = peeptest.New(t, "name: hall\nweb: 0\nbroker: "+h.addr+"\n"+h.model.Config()+config, append(more, New, web.New)...)
 	h.start()
 	return h

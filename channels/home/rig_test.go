@@ -40,7 +40,7 @@ type site struct {
 
 func newSite(t testing.TB, config string, more ...func() agent.Plugin) *site {
 	s := &site{t: t, broker: mqtttest.Start(t), sent: make(chan string, 4096)}
-	config += s.broker.Config() + fmt.Sprintf("model: {url: 'http://127.0.0.1:%s/v1', name: down}\n", mqtttest.FreePort(t))
+	config += s.broker.Config() + fmt.Sprintf("model: {url: 'http://127.0.0.1:%s/v1', name: down}\n", rig.FreePort(t))
 	s.Peep = peeptest.New(t, config, append(more, child.New, trust.New, mqtt.New, func() agent.Plugin {
 		p := New()
 		if s.plugin == nil {

@@ -121,7 +121,7 @@ func TestLogin(t *testing.T) {
 }
 
 func TestWebSocket(t *testing.T) {
-	h, port := newHouse(t), mqtttest.FreePort(t)
+	h, port := newHouse(t), rig.FreePort(t)
 	h.broker = mqtttest.Start(t, "listener "+port+" 127.0.0.1", "protocol websockets", "socket_domain ipv4")
 	h.client = h.broker.Subscribe(prefix + "out/#")
 	h.configure(`mqtt: {url: "ws://127.0.0.1:` + port + `/mqtt"}`)

@@ -27,7 +27,7 @@ func authority(t *testing.T, dir, name string, holders ...string) {
 }
 
 func TestTLS(t *testing.T) {
-	h, tcp, ws := newHouse(t), mqtttest.FreePort(t), mqtttest.FreePort(t)
+	h, tcp, ws := newHouse(t), rig.FreePort(t), rig.FreePort(t)
 	dir := h.peep.Home
 	authority(t, dir, "ca", "broker", "peep")
 	authority(t, dir, "other", "stranger")

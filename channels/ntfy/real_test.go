@@ -4,7 +4,6 @@ package ntfy
 
 import (
 	"encoding/json"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -25,17 +24,14 @@ func realServer(t *testing.T, flags ...string) string {
 	if _, err := os.Stat(program); err != nil {
 		rig.Missing(t, program, "run `make e2e`")
 	}
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	rig.Check(t, err)
-	free.Close()
-	dir := t.TempDir()
+	addr, dir := "127.0.0.1:"+rig.FreePort(t), t.TempDir()
 	config := filepath.Join(dir, "server.yml") // in place of the machine's own
 	rig.Check(t, os.WriteFile(config, nil, 0o600))
-	out, _ := rig.Start(t, exec.Command(program, append([]string{"serve", "--config", config, "--listen-http", free.Addr().String(),
+	out, _ := rig.Start(t, exec.Command(program, append([]string{"serve", "--config", config, "--listen-http", addr,
 		"--auth-file", filepath.Join(dir, "users.db"), "--auth-default-access", "read-only",
 		"--auth-users", "peep:$2a$10$" + strings.Repeat("a", 53) + ":admin", "--auth-tokens", "peep:" + token}, flags...)...))
 	out.Await(t, "Listening on")
-	return free.Addr().String()
+	return addr
 }
 
 func TestRealServer(t *testing.T) {

@@ -21,7 +21,6 @@ import (
 	"example.com/peep/internal/rig"
 	"example.com/peep/internal/rig/browser"
 	"example.com/peep/internal/rig/modeltest"
-	"example.com/peep/internal/rig/mqtttest"
 	"example.com/peep/internal/rig/peeptest"
 	"example.com/peep/internal/rig/speechtest"
 )
@@ -60,7 +59,7 @@ type kitchen struct {
 
 func newKitchen(t *testing.T, chromium *browser.Browser) *kitchen {
 	k := &kitchen{
-		t: t, chromium: chromium, model: modeltest.New(t), addr: "127.0.0.1:" + mqtttest.FreePort(t),
+		t: t, chromium: chromium, model: modeltest.New(t), addr: "127.0.0.1:" + rig.FreePort(t),
 		stt: speechtest.Recogniser(t, speechtest.Wyoming, speechtest.Reply{Text: spoken}), tts: speechtest.Synthesiser(t, speechtest.Wyoming),
 	}
 	k.configure("")

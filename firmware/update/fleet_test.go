@@ -13,7 +13,7 @@ import (
 func TestBoardsUpdateInTurnAndStopAtARollback(t *testing.T) {
 	t.Parallel()
 	o, house := newOwner(t), mqtttest.Start(t)
-	den := o.install("name: den\nbroker: 127.0.0.1:" + mqtttest.FreePort(t)).start()
+	den := o.install("name: den\nbroker: 127.0.0.1:" + rig.FreePort(t)).start()
 	hall, attic := o.install(owned("hall", house)).start(), o.install(owned("attic", house)).start()
 	house.Subscribe("peep/hall/status").Until("online")
 	var paired struct{ URL, Password string }
@@ -41,7 +41,7 @@ func TestAListOfBoardsThatCannotBeUsed(t *testing.T) {
 		"peer: ada\nbords: [den]":            `nearest known key is "boards"`,
 		"peer: ada\nboards: [a/#]":           "no / + or #",
 		"peer: a\nurl: a:b@c\nboards: [den]": "with the login in username and password",
-		"peer: ada\nurl: 127.0.0.1:" + mqtttest.FreePort(t) + "\nboards: [den]": "connection refused",
+		"peer: ada\nurl: 127.0.0.1:" + rig.FreePort(t) + "\nboards: [den]": "connection refused",
 	} {
 		write(t, filepath.Join(o.home, fleetName), list)
 		_, err := o.peep("", "update", "all", ".")

@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"example.com/peep/internal/rig"
-	"example.com/peep/internal/rig/mqtttest"
 )
 
 // A recipe says how to drive one kind of agent. Each keeps its default prompt and tools.
@@ -68,7 +67,7 @@ func newAgent(b *testing.B, s *server, program string) *agent {
 	if r.onboard != nil {
 		a.run(b, r.onboard...)
 	}
-	a.configure(b, strings.NewReplacer("$URL", s.URL, "$PORT", mqtttest.FreePort(b)).Replace(r.config))
+	a.configure(b, strings.NewReplacer("$URL", s.URL, "$PORT", rig.FreePort(b)).Replace(r.config))
 	return a
 }
 

@@ -15,7 +15,6 @@ import (
 	"example.com/peep/channels/home"
 	"example.com/peep/internal/rig"
 	"example.com/peep/internal/rig/modeltest"
-	"example.com/peep/internal/rig/mqtttest"
 	"example.com/peep/internal/rig/peeptest"
 )
 
@@ -24,7 +23,7 @@ func TestHomeAssistantsDemoDevicesAreFoundAndSet(t *testing.T) {
 	if _, err := os.Stat(python); err != nil {
 		rig.Missing(t, "Home Assistant", "make e2e")
 	}
-	port := mqtttest.FreePort(t)
+	port := rig.FreePort(t)
 	cmd := exec.Command(python, "testdata/home_assistant_demo.py", t.TempDir(), port)
 	input, err := cmd.StdinPipe()
 	rig.Check(t, err)

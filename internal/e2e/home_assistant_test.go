@@ -32,7 +32,7 @@ func TestHomeAssistantFindsAndDrivesPeep(t *testing.T) {
 	peep.Await(t, "mqtt ok")
 
 	_, port, _ := net.SplitHostPort(broker.Addr)
-	cmd := exec.Command(python, "testdata/home_assistant.py", t.TempDir(), port, mqtttest.FreePort(t))
+	cmd := exec.Command(python, "testdata/home_assistant.py", t.TempDir(), port, rig.FreePort(t))
 	calls, err := cmd.StdinPipe()
 	rig.Check(t, err)
 	hass, _ := rig.Start(t, cmd)

@@ -17,7 +17,6 @@ import (
 
 	"example.com/peep/audio"
 	"example.com/peep/internal/rig"
-	"example.com/peep/internal/rig/mqtttest"
 )
 
 // satellite is a peep with no model and no speech server.
@@ -29,7 +28,7 @@ type satellite struct {
 
 // startSatellite has someone say the wake word and a sentence again and again, so that a peer may come at any time.
 func startSatellite(t *testing.T, mic bool) satellite {
-	s := satellite{binary: rig.Build(t, "./cmd/peep"), home: t.TempDir(), port: mqtttest.FreePort(t)}
+	s := satellite{binary: rig.Build(t, "./cmd/peep"), home: t.TempDir(), port: rig.FreePort(t)}
 	config := fmt.Sprintf("name: hall\nroom: Porch\nbroker: off\nweb: off\nvoice: {wake: %q}\nwyoming: {allow: 127.0.0.1, listen: %s}\n",
 		rig.Data(t, "wake/models/okay_nabu.json"), s.port)
 	rig.Check(t, os.WriteFile(filepath.Join(s.home, "peep.yaml"), []byte(config), 0o600))
@@ -93,7 +92,7 @@ func TestTheReferencePackageDrivesTheSatellite(t *testing.T) {
 
 func startAssist(t *testing.T, mic bool) (peep satellite, hass *rig.Output, tell func(string)) {
 	rig.Program(t, "ffmpeg", "ffmpeg")
-	cmd := hassPython(t, "testdata/home_assistant_satellite.py", t.TempDir(), mqtttest.FreePort(t))
+	cmd := hassPython(t, "testdata/home_assistant_satellite.py", t.TempDir(), rig.FreePort(t))
 	peep = startSatellite(t, mic)
 	cmd.Args = append(cmd.Args, peep.port)
 	lines, err := cmd.StdinPipe()

@@ -98,17 +98,16 @@ func TestInstallFromTheMakersOnce(t *testing.T) {
 
 func TestInstallFallsBackToPip(t *testing.T) {
 	needPip(t)
-	dead := httptest.NewServer(nil)
-	dead.Close()
+	dead := "http://127.0.0.1:" + rig.FreePort(t)
 	offline(t, filepath.Dir(wheel(t)))
-	wantInstalled(t, "alexa", "", dead.URL)
+	wantInstalled(t, "alexa", "", dead)
 
 	offline(t, t.TempDir())
-	_, err := install(t.Context(), "alexa", t.TempDir(), "", dead.URL)
+	_, err := install(t.Context(), "alexa", t.TempDir(), "", dead)
 	wantLine(t, err, "connection refused", "pip: ", "pymicro-wakeword", "--from")
 
 	t.Setenv("PATH", t.TempDir())
-	_, err = install(t.Context(), "alexa", t.TempDir(), "", dead.URL)
+	_, err = install(t.Context(), "alexa", t.TempDir(), "", dead)
 	wantLine(t, err, "python3", "--from")
 }
 

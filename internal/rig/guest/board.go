@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"net"
 	"net/url"
 	"os"
 	"os/exec"
@@ -62,10 +61,7 @@ func (s System) Start(t testing.TB) *Board {
 	}
 	run(t, "", "cp", "--sparse=always", s.Disk, b.Disk)
 
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	check(t, err)
-	port := free.Addr().(*net.TCPAddr).Port
-	check(t, free.Close())
+	port := rig.FreePort(t)
 	check(t, os.WriteFile(b.ssh+".conf", fmt.Appendf(nil, sshConfig, port, filepath.Join(made, "key")), 0o600))
 	check(t, os.WriteFile(b.ssh, fmt.Appendf(nil, "#!/bin/sh\nexec %s -F \"$0.conf\" \"$@\"\n", rig.Program(t, "ssh", "openssh-client")), 0o755))
 
@@ -74,7 +70,7 @@ func (s System) Start(t testing.TB) *Board {
 		"-M", "virt", "-cpu", "cortex-a53", "-smp", "2", "-m", "512", "-accel", "tcg", "-nographic",
 		"-kernel", only(t, kernel, "boot/vmlinuz-*"), "-initrd", initramfs,
 		"-append", "console=ttyAMA0 quiet panic=1 net.ifnames=0 cryptomgr.notests " + marker,
-	}, network(t, s.Reach, fmt.Sprintf("hostfwd=tcp:127.0.0.1:%d-:22", port)), s.QEMU, drive(b.Disk))
+	}, network(t, s.Reach, "hostfwd=tcp:127.0.0.1:"+port+"-:22"), s.QEMU, drive(b.Disk))
 
 	t.Cleanup(func() {
 		if b.Kill(); t.Failed() {
@@ -100,7 +96,7 @@ func network(t testing.TB, reach []string, options ...string) []string {
 
 // Whatever the name, only the board's port is tried.
 const sshConfig = `HostName 127.0.0.1
-Port %d
+Port %s
 User pi
 IdentityFile "%s"
 IdentitiesOnly yes

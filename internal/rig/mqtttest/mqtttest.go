@@ -34,7 +34,7 @@ type Broker struct {
 func New(t testing.TB, settings ...string) *Broker {
 	t.Helper()
 	rig.Program(t, "mosquitto", "mosquitto")
-	b := &Broker{Addr: net.JoinHostPort("127.0.0.1", FreePort(t)), t: t, dir: t.TempDir(), settings: settings}
+	b := &Broker{Addr: net.JoinHostPort("127.0.0.1", rig.FreePort(t)), t: t, dir: t.TempDir(), settings: settings}
 	return b
 }
 
@@ -49,15 +49,6 @@ func Start(t testing.TB, settings ...string) *Broker {
 // At is another broker, as a client with that login sees it.
 func At(t testing.TB, addr, username, password string) *Broker {
 	return &Broker{Addr: addr, t: t, dir: t.TempDir(), username: username, password: password}
-}
-
-// FreePort is a loopback port that nothing listens on just now.
-func FreePort(t testing.TB) string {
-	t.Helper()
-	l, err := net.Listen("tcp", "127.0.0.1:0")
-	rig.Check(t, err)
-	defer l.Close()
-	return strconv.Itoa(l.Addr().(*net.TCPAddr).Port)
 }
 
 // Config is the mqtt section of a peep.yaml that uses the broker, with no login.
