@@ -40,7 +40,7 @@ func TestAnHourInLittleMemory(t *testing.T) {
 	rig.Run(t, "cp", guest.Binary(t, "./cmd/peep"), filepath.Join(card, "peep"))
 	rig.Run(t, "cp", rig.Data(t, "wake/models/okay_nabu.json"), rig.Data(t, "wake/models/okay_nabu.tflite"), card)
 	guest.Machine{
-		OwnClock: true, Limit: 5 * time.Hour, Disk: guest.NewDisk(t, card),
+		OwnClock: os.Getenv("PEEP_SOAK_CLOCK") == "guest", Limit: 5 * time.Hour, Disk: guest.NewDisk(t, card),
 		Modules: []string{"cuse", "snd-aloop enable=1,1 id=Mic,Speaker"},
 		Files: map[string]string{
 			"/word.wav": rig.Data(t, "wake/clips/okay_nabu/2.wav"), "/speech.wav": rig.Data(t, "speech/read/austen-0880.wav"),
