@@ -13,7 +13,6 @@ import (
 	"example.com/peep/agent"
 	"example.com/peep/agent/slash"
 	"example.com/peep/internal/command"
-	"example.com/peep/internal/home"
 	"example.com/peep/internal/tool"
 	"example.com/peep/tape"
 )
@@ -124,9 +123,7 @@ func guarded[A any](p *plugin, name string, run func(agent.Message, A) (any, err
 		if err := p.permitted(caller); err != nil {
 			return nil, err
 		}
-		if ready, ok := agent.Lookup[home.Ready](p.host); ok {
-			ready(ctx)
-		}
+		p.awaitHouse(ctx)
 		return run(caller, args)
 	})
 }

@@ -62,6 +62,12 @@ func (p *plugin) world() rule.World {
 	return rule.World{House: p.house, Inputs: inputs, Location: p.host.Device.Location, Language: p.host.Device.Language}
 }
 
+func (p *plugin) awaitHouse(ctx context.Context) {
+	if ready, ok := agent.Lookup[home.Ready](p.host); ok {
+		ready(ctx)
+	}
+}
+
 func (p *plugin) wake() {
 	fanout.Nudge(p.changed)
 }

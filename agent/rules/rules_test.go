@@ -152,6 +152,31 @@ func TestAWaitOutlastsARestart(t *testing.T) {
 	})
 }
 
+func TestAStepThatIsDueAtAStartWaitsForTheBroker(t *testing.T) {
+	for step, want := range map[string]string{"{set: Hall light, to: off}": "hall off", "{set: all lights, room: Hall, to: off}": "hall off"} {
+		t.Run(step, func(t *testing.T) {
+			inFlat(t, func(_ *testing.T, f *flat) {
+				for _, brokerIsBack := range []bool{true, false} {
+					f.save("Stairs", doorOpens, hallOn+", {wait: 5m}, "+step)
+					f.report("door", home.Open, true)
+					f.did("hall on")
+					f.stop()
+					time.Sleep(time.Hour)
+					f.start()
+					f.house.SetHeard(false, "")
+					f.furnish() // as those of the config are, with no broker
+					f.pass(settling - 2*time.Second)
+					f.did("")
+					f.house.SetHeard(brokerIsBack, "")
+					f.pass(map[bool]time.Duration{true: time.Second, false: 3 * time.Second}[brokerIsBack])
+					f.did(want)
+					f.restart(0)
+				}
+			})
+		})
+	}
+}
+
 func TestRulesThatTriggerEachOtherAreStopped(t *testing.T) {
 	inFlat(t, func(_ *testing.T, f *flat) {
 		f.save("Up", "{device: Lamp, is: off}", "{set: Lamp, to: on}")

@@ -19,7 +19,7 @@ import (
 
 const (
 	maxQueued = 8                // firings that wait for a rule's steps
-	settling  = 30 * time.Second // for which a rule that is due at a start waits for its devices
+	settling  = 3 * time.Minute  // for which a rule that is due at a start waits for its devices: a broker boots too
 	shortWait = 10 * time.Second // is not worth a write
 
 	// A sensor may set a rule off 20 times at once, and then once a minute. A press costs a tenth of that.
@@ -108,8 +108,10 @@ func (r *runner) run(ctx context.Context) {
 			}
 		}
 		if !f.timed.IsZero() {
-			r.save(timedKey, f.timed)
-			if !r.settle(ctx, ready) || !r.allowed() {
+			if !r.settle(ctx, ready) {
+				return
+			}
+			if r.save(timedKey, f.timed); !r.allowed() {
 				continue
 			}
 		}
@@ -121,11 +123,10 @@ func (r *runner) run(ctx context.Context) {
 // allowed reports whether the rule's conditions hold now.
 func (r *runner) allowed() bool { return r.rule.Allows(r.plugin.world(), r.plugin.host.Now()) }
 
-// settle gives the bridges time to find the rule's devices, just after a start.
+// settle gives the bridges time to reach the rule's devices, just after a start.
 func (r *runner) settle(ctx context.Context, until time.Time) bool {
-	w := r.plugin.world()
-	sets := slices.ContainsFunc(r.rule.Do, func(s rule.Step) bool { return s.Verb == rule.Set })
-	for time.Now().Before(until) && (r.rule.Missing(w) != nil || sets && w.House.Empty()) {
+	r.plugin.awaitHouse(ctx)
+	for time.Now().Before(until) && !r.rule.InReach(r.plugin.world(), r.Author.Level) {
 		if !pause.For(ctx, 250*time.Millisecond) {
 			return false
 		}

@@ -110,6 +110,7 @@ func (p *plugin) start() {
 		var ctx context.Context
 		ctx, p.stop = context.WithCancel(context.Background())
 		for _, s := range p.list {
+			p.house.SetHeard(false, s.bridges...)
 			s.settled, s.answered = make(chan struct{}), make(chan struct{})
 			p.running.Go(func() { p.keep(ctx, s) })
 		}

@@ -123,6 +123,18 @@ func (h *House) SetHeard(heard bool, sources ...string) {
 	}
 }
 
+// Heard reports whether the links to all sources are up, so that no device is yet to be found.
+func (h *House) Heard() bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, unheard := range h.unheard {
+		if unheard {
+			return false
+		}
+	}
+	return true
+}
+
 // Stale reports whether a device may have changed unseen, as it is offline or the link to its source is down.
 func (h *House) Stale(d *Device) bool {
 	h.mu.Lock()

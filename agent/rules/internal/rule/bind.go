@@ -221,6 +221,24 @@ func (r *Rule) Allows(w World, now time.Time) bool {
 	})
 }
 
+// InReach reports whether all the devices that the rule names, or would set by their kind, are there and in touch.
+func (r *Rule) InReach(w World, level agent.Level) bool {
+	for name := range r.IDs {
+		if d := r.Device(w, name); d != nil && w.House.Stale(d) {
+			return false
+		}
+	}
+	for _, s := range r.Do {
+		if s.Kind == "" {
+			continue
+		}
+		if targets := r.Targets(w, s, level); len(targets) == 0 || !w.House.Heard() || slices.ContainsFunc(targets, w.House.Stale) {
+			return false
+		}
+	}
+	return r.Missing(w) == nil
+}
+
 // Missing lists the names in the rule that stand for nothing now.
 func (r *Rule) Missing(w World) (names []string) {
 	for name, id := range r.IDs {
