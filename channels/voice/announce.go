@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"example.com/peep/agent"
 	"example.com/peep/audio/speech"
@@ -12,6 +13,9 @@ import (
 	"example.com/peep/internal/tags"
 	"example.com/peep/tape"
 )
+
+// speakerStart covers the supervisor's first five tries at a card that is late at boot.
+const speakerStart = 16 * time.Second
 
 var errNoSpeaker = errors.New("there is no speaker: connect one, or set voice.speaker")
 
@@ -69,6 +73,12 @@ func (p *plugin) Notify(ctx context.Context, t *agent.Turn) error {
 
 // notify returns after the words. A ring goes on by itself, and leaves the session free for "stop".
 func (p *plugin) notify(ctx context.Context, t *agent.Turn) (delivery, error) {
+	if p.opening != nil { // what was due while peep was off comes at once, and only once
+		select {
+		case <-p.opening.Done():
+		case <-ctx.Done():
+		}
+	}
 	text, instead, job := t.Reply, "", jobs.NoticeOf(ctx)
 	if job.Kind != "" {
 		instead = ringPhrase(job.Kind).In(p.host.Device.Language)

@@ -1,13 +1,19 @@
 package voice
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
+	"example.com/peep/agent"
+	"example.com/peep/audio"
 	"example.com/peep/internal/rig"
+	"example.com/peep/internal/rig/agenttest"
 	"example.com/peep/internal/rig/modeltest"
 	"example.com/peep/internal/rig/peeptest"
 	"example.com/peep/internal/rig/speechtest"
@@ -44,3 +50,31 @@ func TestACutIsExplainedOnceAndOnlySoonAfter(t *testing.T) {
 		rig.Equal(t, len(r.replies()), want)
 	}
 }
+
+func TestANoticeAtAStartWaitsForALateSpeaker(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		p, out := New().(*plugin), filepath.Join(t.TempDir(), "out.wav")
+		p.config.Mic, p.config.Speaker = "off", "file:"+out
+		p.config.STT.URL, p.config.TTS.URL = "wyoming://127.0.0.1:1", "wyoming://127.0.0.1:1"
+		host := agenttest.Start(t, agent.Options{Device: agenttest.Device(t), Store: agenttest.Tape(t), Plugins: []agent.Plugin{p}, Stop: func(error) {}}).Host("test")
+		p.mouth.synthesiser = humming{}
+		speaker := must(p.Channels())[1]
+		ctx, stop := context.WithCancel(t.Context())
+		var running sync.WaitGroup
+		running.Go(func() {
+			time.Sleep(7 * time.Second) // the supervisor's fourth try
+			rig.Check(t, speaker.Run(ctx))
+		})
+		host.Deliver(ctx, agent.Message{Channel: p.Name(), Peer: "room", Level: agent.Household, Background: true}, "Take the bins out.")
+		time.Sleep(10 * time.Second)
+		stop()
+		running.Wait()
+		rig.Equal(t, slices.Max(must(audio.ReadFile(out, rate))) > 1000, true)
+	})
+}
+
+// humming is a synthesiser with no socket, for a fake clock.
+type humming struct{}
+
+func (humming) Speak(context.Context, string) (audio.Source, error) { return cueNotice.sound(), nil }

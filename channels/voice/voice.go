@@ -90,6 +90,7 @@ type plugin struct {
 	setting   sync.Mutex                              // over a change of mute or volume
 	interrupt atomic.Pointer[context.CancelCauseFunc] // the latest conversation
 	running   atomic.Bool                             // under `peep run`
+	opening   context.Context                         // under `peep run`, lasts while the speaker may be yet to open
 	alive     context.Context                         // ends when that does
 	stop      func()
 }
@@ -135,9 +136,18 @@ func (p *plugin) Channels() ([]agent.Channel, error) {
 		p.hearing.Store(err == nil) // before the health list says so, and someone presses Enter
 		return source, err
 	}
+	var opened context.CancelFunc
+	p.opening, opened = context.WithTimeout(p.alive, speakerStart)
+	openSpeaker := func(spec string) (audio.Sink, error) {
+		sink, err := devices.Speaker(spec)
+		if err == nil {
+			opened()
+		}
+		return sink, err
+	}
 	list := []agent.Channel{
 		channel(p.host, mic, openMic, p.listen, func() {}),
-		channel(p.host, speaker, devices.Speaker, p.play, func() { p.mouth.absent.Store(true) }),
+		channel(p.host, speaker, openSpeaker, p.play, func() { p.mouth.absent.Store(true); opened() }),
 	}
 	if mic.file == "" { // a file runs on, unheard, to its end
 		list[0] = p.unlessMuted(list[0])
