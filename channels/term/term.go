@@ -41,13 +41,18 @@ func (p *plugin) Setup(host *agent.Host) error {
 	return nil
 }
 
+// Channels subscribes at once, so as to miss nothing of a channel that starts sooner.
 func (p *plugin) Channels() ([]agent.Channel, error) {
-	return []agent.Channel{{Name: p.Name(), Run: p.serve}}, nil
+	subscribed, end := context.WithCancel(context.Background())
+	events := p.host.Subscribe(subscribed)
+	return []agent.Channel{{Name: p.Name(), Run: func(ctx context.Context) error {
+		defer context.AfterFunc(ctx, end)()
+		return p.serve(ctx, events)
+	}}}, nil
 }
 
-func (p *plugin) serve(ctx context.Context) error {
+func (p *plugin) serve(ctx context.Context, events <-chan agent.Event) error {
 	ignoreBackgroundReads()
-	events := p.host.Subscribe(ctx)
 	var typing sync.WaitGroup
 	defer typing.Wait()
 	typing.Go(func() { p.converse(ctx) })
