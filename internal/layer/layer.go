@@ -68,12 +68,17 @@ func spell(folder fs.FS, dir, name string) string {
 	first, rest, nested := strings.Cut(name, "/")
 	entries, _ := fs.ReadDir(folder, dir) // without a list, it is simply missing
 	for _, e := range entries {
-		switch {
-		case !strings.EqualFold(e.Name(), first):
-		case !nested:
-			return path.Join(dir, e.Name())
-		case e.IsDir():
-			return spell(folder, path.Join(dir, e.Name()), rest)
+		if !strings.EqualFold(e.Name(), first) {
+			continue
+		}
+		found := path.Join(dir, e.Name())
+		if !nested {
+			return found
+		}
+		if info, err := fs.Stat(folder, found); err == nil && info.IsDir() {
+			if spelt := spell(folder, found, rest); spelt != "" {
+				return spelt
+			}
 		}
 	}
 	return ""
