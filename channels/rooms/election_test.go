@@ -181,6 +181,7 @@ func TestAWakeWordThatIsRepeatedStaysWithTheBoardThatListens(t *testing.T) {
 	noticed(agent.Off)
 	h.pass(2 * time.Second)
 	rig.Equal(t, <-study.hear(-10), false)
+	hall.until(func() bool { return hall.rounds["okay nabu"].winner != "" }) // or its echo would be overdue
 
 	leave()
 	noticed(agent.OK)
