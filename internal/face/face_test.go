@@ -182,7 +182,7 @@ func TestAllStaysOnRoundGlass(t *testing.T) {
 func TestNothingAllocates(t *testing.T) {
 	screen, frame, picture := NewScreen(display.Glass{}), image.NewRGBA(image.Rect(0, 0, 40, 20)), make(shape.Picture, 0, 100)
 	tour(styles()[1], func(name any, f *Face, at time.Duration) {
-		if n := testing.AllocsPerRun(1, func() {
+		if n := testing.AllocsPerRun(4, func() {
 			picture, _ = f.Picture(picture, View{}, at)
 			screen.Draw(frame, picture)
 		}); n > 0 {

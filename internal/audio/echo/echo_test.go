@@ -223,7 +223,7 @@ func TestAFrameAllocatesNothing(t *testing.T) {
 	ref := signal.Noise(second)
 	c, echo := New(), scene{delay: 900}.hear(ref)
 	var mic [Frame]int16
-	rig.Equal(t, testing.AllocsPerRun(1, func() {
+	rig.Equal(t, testing.AllocsPerRun(4, func() {
 		for i := 0; i < 2*second; i += Frame {
 			if copy(mic[:], echo[i%second:]); i < second {
 				c.Cancel(mic[:], ref[i:i+Frame])

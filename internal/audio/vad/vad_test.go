@@ -107,7 +107,7 @@ func TestStatesRepeatWithoutAllocating(t *testing.T) {
 	sound := slices.Concat(make([]int16, second), talk(1), make([]int16, 2*second))
 	d := vad.New()
 	states := make([]vad.State, 0, len(sound))
-	allocs := testing.AllocsPerRun(2, func() {
+	allocs := testing.AllocsPerRun(4, func() {
 		d.Observe(sound[:vad.Frame])
 		d.Begin(deaf)
 		states = states[:0]

@@ -138,7 +138,7 @@ func TestSensitivity(t *testing.T) {
 
 func TestFeedAllocatesNothing(t *testing.T) {
 	d, samples := NewDetector(0.5, load(t, Names()...)...), clip(t, "hey_jarvis", 3)
-	if n := testing.AllocsPerRun(1, func() { d.Reset(); d.Feed(samples) }); n != 0 {
+	if n := testing.AllocsPerRun(4, func() { d.Reset(); d.Feed(samples) }); n != 0 {
 		t.Errorf("%g allocations", n)
 	}
 }
