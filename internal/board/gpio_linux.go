@@ -51,10 +51,7 @@ func (p Periph) request(pin int, config unix.GPIOV2LineConfig) (line, error) {
 		p.Chip = headerChip()
 	}
 	path := "/dev/" + p.Chip
-	if err := reach(path, "gpio", "this machine has no such GPIO: set board.chip to one that it has, or take the pins out of the config"); err != nil {
-		return line{}, err
-	}
-	chip, err := os.Open(path)
+	chip, err := openDevice(path, "gpio", "this machine has no such GPIO: set board.chip to one that it has, or take the pins out of the config")
 	if err != nil {
 		return line{}, err
 	}

@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"periph.io/x/conn/v3/i2c"
 	"periph.io/x/conn/v3/physic"
 	"periph.io/x/conn/v3/spi"
 	"periph.io/x/host/v3/sysfs"
@@ -30,9 +29,11 @@ func (Periph) SPI(bus, chipSelect int) (spi.PortCloser, error) {
 	if bus > 0 {
 		line = fmt.Sprintf("dtoverlay=spi%d-%dcs", bus, chipSelect+1)
 	}
-	if err := reach(fmt.Sprintf("/dev/spidev%d.%d", bus, chipSelect), "spi", "add "+line+" to config.txt and reboot"); err != nil {
+	tried, err := openDevice(fmt.Sprintf("/dev/spidev%d.%d", bus, chipSelect), "spi", "add "+line+" to config.txt and reboot")
+	if err != nil {
 		return nil, err
 	}
+	tried.Close()
 	port, err := sysfs.NewSPI(bus, chipSelect)
 	if err != nil {
 		return nil, err
@@ -66,29 +67,14 @@ func transferLimit(bufsiz string) int {
 	return cmp.Or(size-size%alignment, usual)
 }
 
-// I2C opens /dev/i2c-BUS.
-func (Periph) I2C(bus int) (i2c.BusCloser, error) {
-	line := cmp.Or(map[int]string{0: "dtparam=i2c_vc=on", 1: "dtparam=i2c_arm=on"}[bus], fmt.Sprint("dtoverlay=i2c", bus))
-	if err := reach(fmt.Sprint("/dev/i2c-", bus), "i2c", "add "+line+" to config.txt and i2c-dev to /etc/modules, and reboot"); err != nil {
-		return nil, err
-	}
-	opened, err := sysfs.NewI2C(bus)
-	if err != nil {
-		return nil, err
-	}
-	return opened, nil
-}
-
-// reach tries a device, and words what is wrong with it.
-func reach(path, group, ifMissing string) error {
+// openDevice words what is wrong with a device that does not open.
+func openDevice(path, group, ifMissing string) (*os.File, error) {
 	f, err := os.OpenFile(path, os.O_RDWR, 0)
 	switch {
-	case err == nil:
-		return f.Close()
 	case errors.Is(err, fs.ErrNotExist):
-		return fmt.Errorf("there is no %s: %s", path, ifMissing)
+		return nil, fmt.Errorf("there is no %s: %s", path, ifMissing)
 	case errors.Is(err, fs.ErrPermission):
-		return fmt.Errorf("no permission for %s: add peep's user to the group %s (sudo usermod -aG %[2]s USER) and start peep anew", path, group)
+		return nil, fmt.Errorf("no permission for %s: add peep's user to the group %s (sudo usermod -aG %[2]s USER) and start peep anew", path, group)
 	}
-	return err
+	return f, err
 }
