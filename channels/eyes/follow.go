@@ -10,6 +10,7 @@ import (
 	"example.com/peep/channels"
 	"example.com/peep/internal/command"
 	"example.com/peep/internal/face"
+	"example.com/peep/internal/fanout"
 	"example.com/peep/internal/lan"
 )
 
@@ -18,22 +19,19 @@ const (
 	volumeTime = 1500 * time.Millisecond
 )
 
-// follower gives the channel that follows the events. It has those from now on,
-// so it misses none of another channel that starts sooner.
+// follower gives the channel that follows the events from now on.
 func (s *stage) follower() func(context.Context) error {
-	subscribed, end := context.WithCancel(context.Background())
-	events := s.host.Subscribe(subscribed)
+	run := fanout.Early(s.host.Subscribe, func(ctx context.Context, events <-chan agent.Event) error {
+		s.follow(ctx, events)
+		close(s.over)
+		return nil
+	})
 	s.tell(func(t time.Duration) bool {
 		s.loudness, _ = agent.Lookup[face.Loudness](s.host)
 		s.known.Volume = s.host.Status().Volume
 		return s.catchUp(t)
 	})
-	return func(ctx context.Context) error {
-		defer context.AfterFunc(ctx, end)()
-		s.follow(ctx, events)
-		close(s.over)
-		return nil
-	}
+	return run
 }
 
 func (s *stage) follow(ctx context.Context, events <-chan agent.Event) {

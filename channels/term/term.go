@@ -41,14 +41,8 @@ func (p *plugin) Setup(host *agent.Host) error {
 	return nil
 }
 
-// Channels subscribes at once, so as to miss nothing of a channel that starts sooner.
 func (p *plugin) Channels() ([]agent.Channel, error) {
-	subscribed, end := context.WithCancel(context.Background())
-	events := p.host.Subscribe(subscribed)
-	return []agent.Channel{{Name: p.Name(), Run: func(ctx context.Context) error {
-		defer context.AfterFunc(ctx, end)()
-		return p.serve(ctx, events)
-	}}}, nil
+	return []agent.Channel{{Name: p.Name(), Run: fanout.Early(p.host.Subscribe, p.serve)}}, nil
 }
 
 func (p *plugin) serve(ctx context.Context, events <-chan agent.Event) error {

@@ -44,6 +44,17 @@ func (s *Stream[T]) Send(v T) {
 	}
 }
 
+// Early subscribes now for a job that starts later, which then misses nothing of those
+// that start sooner. The subscription ends with the job's context.
+func Early[T any](subscribe func(context.Context) <-chan T, job func(context.Context, <-chan T) error) func(context.Context) error {
+	subscribed, end := context.WithCancel(context.Background())
+	values := subscribe(subscribed)
+	return func(ctx context.Context) error {
+		defer context.AfterFunc(ctx, end)()
+		return job(ctx, values)
+	}
+}
+
 // Nudge wakes the reader of a channel with room for one, unless a nudge waits there already.
 func Nudge(c chan<- struct{}) {
 	select {
