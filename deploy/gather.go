@@ -42,7 +42,10 @@ func (j *job) gather(ctx context.Context, fresh bool) (*payload.Payload, error) 
 		if err := bring(p.Home, home, name); err != nil {
 			return nil, fmt.Errorf("in %s: %w", j.prog.Home, err)
 		}
-		if err := textfile.Misnamed(filepath.Join(j.prog.Home, name)); err != nil && !p.Home.Has(name) {
+		if p.Home.Has(name) {
+			continue
+		}
+		if err := textfile.Misnamed(filepath.Join(j.prog.Home, name)); err != nil {
 			j.say("warning: %v", err)
 		}
 	}

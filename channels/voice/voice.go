@@ -90,8 +90,8 @@ type plugin struct {
 	setting   sync.Mutex                              // over a change of mute or volume
 	interrupt atomic.Pointer[context.CancelCauseFunc] // the latest conversation
 	running   atomic.Bool                             // under `peep run`
-	opening   context.Context                         // under `peep run`, lasts while the speaker may be yet to open
 	alive     context.Context                         // ends when that does
+	opening   context.Context                         // lasts while its speaker may be yet to open
 	stop      func()
 }
 
