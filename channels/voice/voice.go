@@ -141,6 +141,7 @@ func (p *plugin) Channels() ([]agent.Channel, error) {
 	openSpeaker := func(spec string) (audio.Sink, error) {
 		sink, err := devices.Speaker(spec)
 		if err == nil {
+			makeRoom()
 			opened()
 		}
 		return sink, err
