@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -29,6 +28,8 @@ import (
 const (
 	round  = 20 * time.Second // of one spoken request, and one from each phone
 	capped = "/cgroup/peep"
+
+	speakerRate = 48000
 )
 
 func TestAnHourInLittleMemory(t *testing.T) {
@@ -41,7 +42,7 @@ func TestAnHourInLittleMemory(t *testing.T) {
 	rig.Run(t, "cp", rig.Data(t, "wake/models/okay_nabu.json"), rig.Data(t, "wake/models/okay_nabu.tflite"), card)
 	guest.Machine{
 		OwnClock: os.Getenv("PEEP_SOAK_CLOCK") == "guest", Limit: 5 * time.Hour, Disk: guest.NewDisk(t, card),
-		Modules: []string{"cuse", "snd-aloop enable=1,1 id=Mic,Speaker"},
+		Modules: []string{"cuse", "snd-aloop enable=1,1 id=Mic,Speaker"}, Packages: []string{"rt-tests", "libnuma1", "libc6"}, // for cyclictest
 		Files: map[string]string{
 			"/word.wav": rig.Data(t, "wake/clips/okay_nabu/2.wav"), "/speech.wav": rig.Data(t, "speech/read/austen-0880.wav"),
 		},
@@ -65,7 +66,8 @@ eyes: {panel: ssd1306}
 	running := peep("run")
 	log, stop := rig.Start(t, running)
 	log.Await(t, "peep is up")
-	underruns, overruns := restarts(t, "Speaker/pcm0p"), restarts(t, "Mic/pcm1c")
+	speaker, mic, report := watch(t, "Speaker/pcm0p"), watch(t, "Mic/pcm1c"), witness(t)
+	underruns, overruns := &speaker.restarts, &mic.restarts
 	room, err := alsa.OpenSpeaker("Mic", 0) // in the format that peep has chosen for the other end
 	rig.Check(t, err)
 	defer room.Close()
@@ -98,12 +100,14 @@ eyes: {panel: ssd1306}
 		}
 	}
 
+	report()
 	peak, err := os.ReadFile(capped + "/memory.peak")
 	rig.Check(t, err)
 	// The synthesiser is also asked for peep's fixed phrases.
 	spoken := len(slices.DeleteFunc(tts.Texts(), func(text string) bool { return !strings.Contains(text, "think it over") }))
 	t.Logf("%v: %d replies spoken, %d underruns, %d overruns, %d KiB to the eyes; RssAnon at most %d KiB; the cgroup's peak, with its page cache, %s bytes",
 		time.Duration(rounds)*round, spoken, underruns.Load(), overruns.Load(), drawn.Load()>>10, anon, bytes.TrimSpace(peak))
+	t.Logf("the speaker's buffer was short of %d ms at most", speaker.behind.Load()*1000/speakerRate)
 	rig.Equal(t, spoken, rounds)
 	rig.Equal(t, underruns.Load()+overruns.Load(), 0)
 	rig.Equal(t, figure(t, capped+"/memory.events", "oom_kill"), 0)
@@ -144,31 +148,4 @@ func pair(t *testing.T, peep func(...string) *exec.Cmd, name string) *mqtttest.C
 	rig.Check(t, err)
 	rig.Check(t, json.Unmarshal(out, &login))
 	return mqtttest.At(t, "127.0.0.1:1884", login.Username, login.Password).Subscribe("peep/hall/out/" + name)
-}
-
-// restarts waits for an ALSA stream to run, and then counts the times that it has
-// stopped. The kernel stamps each start, so none goes unseen, though two may count as one.
-func restarts(t *testing.T, stream string) *atomic.Int64 {
-	running := regexp.MustCompile(`(?s)state: RUNNING.*trigger_time: \S+`)
-	look := func() string {
-		time.Sleep(100 * time.Millisecond)
-		status, _ := os.ReadFile("/proc/asound/" + stream + "/sub0/status") // if not, it is not running
-		return string(running.Find(status))
-	}
-	count, last := new(atomic.Int64), look()
-	for tries := 0; last == ""; last = look() {
-		if tries++; tries > 600 {
-			t.Fatalf("%s has not started", stream)
-		}
-	}
-	go func() {
-		for t.Context().Err() == nil {
-			now := look()
-			if now != last && last != "" {
-				count.Add(1)
-			}
-			last = now
-		}
-	}()
-	return count
 }
