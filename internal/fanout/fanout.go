@@ -50,7 +50,7 @@ func Early[T any](subscribe func(context.Context) <-chan T, job func(context.Con
 	subscribed, end := context.WithCancel(context.Background())
 	values := subscribe(subscribed)
 	return func(ctx context.Context) error {
-		defer context.AfterFunc(ctx, end)()
+		context.AfterFunc(ctx, end)
 		return job(ctx, values)
 	}
 }
