@@ -107,12 +107,13 @@ eyes: {panel: ssd1306}
 	spoken := len(slices.DeleteFunc(tts.Texts(), func(text string) bool { return !strings.Contains(text, "think it over") }))
 	t.Logf("%v: %d replies spoken, %d underruns, %d overruns, %d KiB to the eyes; RssAnon at most %d KiB; the cgroup's peak, with its page cache, %s bytes",
 		time.Duration(rounds)*round, spoken, underruns.Load(), overruns.Load(), drawn.Load()>>10, anon, bytes.TrimSpace(peak))
-	t.Logf("the speaker's buffer was short of %d ms at most", speaker.behind.Load()*1000/speakerRate)
+	t.Logf("at most %d ms of the speaker's buffer were empty, and %d ms of the microphone's full",
+		speaker.behind.Load()*1000/speakerRate, mic.behind.Load()*1000/audio.SpeechRate)
 	rig.Equal(t, spoken, rounds)
 	rig.Equal(t, underruns.Load()+overruns.Load(), 0)
 	rig.Equal(t, figure(t, capped+"/memory.events", "oom_kill"), 0)
 
-	// The count is worth something only if a stall shows in it.
+	t.Log("stalling peep, since the count is worth something only if a stall shows in it")
 	for _, signal := range []syscall.Signal{syscall.SIGSTOP, syscall.SIGCONT} {
 		rig.Check(t, running.Process.Signal(signal))
 		time.Sleep(time.Second)

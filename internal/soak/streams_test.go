@@ -67,12 +67,15 @@ func uptime() time.Duration {
 	return time.Duration(now.Nano())
 }
 
-// witness runs cyclictest on each core, above all else. When that is late, the guest itself stood still.
+// witness runs cyclictest on each core, above all else. When that is late, the guest or its kernel stood still.
 func witness(t *testing.T) (report func()) {
 	rig.Check(t, os.MkdirAll("/dev/shm", 0o755))
-	out, stop := rig.Start(t, exec.Command("cyclictest", "--smp", "--priority=99", "--interval=10000", "--quiet", "--default-system", "--spike=20000"))
+	out, stop := rig.Start(t, exec.Command("cyclictest", "--smp", "--priority=99", "--interval=10000", "--quiet", "--default-system",
+		"--spike=20000", "--spike-nodes=10000"))
 	return func() {
-		rig.Check(t, stop())
+		if err := stop(); err != nil {
+			t.Error("cyclictest:", err)
+		}
 		t.Logf("how late the guest's cores were, in µs:\n%s", out)
 	}
 }
