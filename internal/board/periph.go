@@ -16,9 +16,6 @@ import (
 
 // Periph is the real hardware, through the kernel's devices alone: periph's own
 // host.Init would also map a Pi's registers.
-//
-// Each device is tried here first, so one that udev has yet to hand over is
-// found at the next try.
 type Periph struct {
 	Chip string // such as "gpiochip1"; default: that of a Pi's header
 }
@@ -33,7 +30,7 @@ func (Periph) SPI(bus, chipSelect int) (spi.PortCloser, error) {
 	if err != nil {
 		return nil, err
 	}
-	tried.Close()
+	tried.Close() // it was opened only for the wording, which periph lacks
 	port, err := sysfs.NewSPI(bus, chipSelect)
 	if err != nil {
 		return nil, err

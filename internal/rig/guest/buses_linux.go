@@ -14,26 +14,22 @@ import (
 // chip that did not acknowledge. The machine needs the module cuse.
 func I2C(t testing.TB, path string, chips func(address uint16, written, answer []byte) error) {
 	t.Helper()
-	const funcs, readWrite, plainI2C, isRead = 0x705, 0x707, 1, 1 // linux/i2c-dev.h and i2c.h
+	const readWrite, isRead = 0x707, 1 // linux/i2c-dev.h and i2c.h
 	device(t, path, func(from *caller, request uint32, arg uint64) syscall.Errno {
-		switch request {
-		case funcs:
-			from.write(arg, words(plainI2C, 0))
-		case readWrite:
-			list := from.read(arg, 12)
-			for message := range slices.Chunk(from.read(u64(list), 16*int(u32(list[8:]))), 16) {
-				address, at := u16(message), u64(message[8:])
-				written, answer := from.read(at, int(u16(message[4:]))), []byte(nil)
-				if u16(message[2:])&isRead != 0 {
-					written, answer = nil, written
-				}
-				if chips(address, written, answer) != nil {
-					return syscall.EREMOTEIO
-				}
-				from.write(at, answer)
-			}
-		default:
+		if request != readWrite {
 			return syscall.ENOTTY
+		}
+		list := from.read(arg, 12)
+		for message := range slices.Chunk(from.read(u64(list), 16*int(u32(list[8:]))), 16) {
+			address, at := u16(message), u64(message[8:])
+			written, answer := from.read(at, int(u16(message[4:]))), []byte(nil)
+			if u16(message[2:])&isRead != 0 {
+				written, answer = nil, written
+			}
+			if chips(address, written, answer) != nil {
+				return syscall.EREMOTEIO
+			}
+			from.write(at, answer)
 		}
 		return 0
 	})

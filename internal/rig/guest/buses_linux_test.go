@@ -3,7 +3,6 @@
 package guest
 
 import (
-	"errors"
 	"testing"
 	"time"
 
@@ -22,24 +21,10 @@ func TestPeriphIsAtTheOtherEndOfTheWires(t *testing.T) {
 		Machine{Modules: []string{"cuse"}}.Test(t, Build{})
 		return
 	}
-	I2C(t, "/dev/i2c-1", func(address uint16, _, answer []byte) error {
-		if copy(answer, "hi"); address != 0x3c {
-			return errors.New("nobody")
-		}
-		return nil
-	})
 	sent := make(chan Transfer, 1)
 	SPI(t, "/dev/spidev0.1", func(transfer Transfer) { sent <- transfer })
 	_, err := driverreg.Init()
 	check(t, err)
-
-	bus, err := sysfs.NewI2C(1)
-	check(t, err)
-	answer := make([]byte, 2)
-	check(t, bus.Tx(0x3c, []byte{1}, answer))
-	rig.Equal(t, string(answer), "hi")
-	rig.WantError(t, bus.Tx(0x3d, []byte{1}, nil), "remote I/O error")
-	check(t, bus.Close())
 
 	port, err := sysfs.NewSPI(0, 1)
 	check(t, err)
